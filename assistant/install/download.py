@@ -15,7 +15,8 @@ import requests
 
 from assistant.install.locate import locate, measure, with_size
 from assistant.install.meter import Meter
-from assistant.install.transfer import CannotResume, Interrupted, NotThere, Partial, SourceFailed, transfer
+from assistant.install.partial import Partial
+from assistant.install.transfer import CannotResume, Interrupted, NotThere, SourceFailed, transfer
 from assistant.model.base import Problem, say, without_credentials
 from assistant.model.events import Cancelled, Job, Notice, Transfer
 from assistant.model.plan import Artifact, Sources

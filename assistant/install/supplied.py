@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assistant.install.locate import same_wheel
-from assistant.install.transfer import Partial
+from assistant.install.partial import Partial
 from assistant.model.base import BadInput, say
 from assistant.model.events import Job
 from assistant.model.plan import Artifact
@@ -18,6 +18,7 @@ def accept(file: Path, artifacts: Sequence[Artifact], downloads: Path, job: Job)
         if not file.is_file():
             raise FileNotFoundError(file)
         read = Partial(file, job.raise_if_cancelled, with_md5=True)
+        read.finish_hash()
     except OSError as error:
         raise BadInput(say("problem.cannot_read", file=file), str(error)) from error
     candidates = (a for a in artifacts if a.sha256 or a.md5 or same_wheel(file.name, a.filename))

@@ -1,22 +1,12 @@
 """Moves one file from one address into a partial file, continuing where an earlier try stopped."""
 
-import contextlib
-import hashlib
 import re
-import zipfile
-import zlib
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
+from collections.abc import Callable
 
 import requests
 
-from assistant.model.plan import Artifact
+from assistant.install.partial import Partial
 from assistant.system import http
-from assistant.system.folders import patiently
-
-_CHUNKS_AHEAD = 8  # of the hash, which bounds the memory
 
 
 class SourceFailed(Exception):
@@ -37,64 +27,6 @@ class Interrupted(SourceFailed):
     def __init__(self, reason: str, wait: float = 0.0) -> None:
         super().__init__(reason)
         self.wait = wait
-
-
-class Partial:
-    """A growing file with its running hash."""
-
-    def __init__(self, path: Path, check: Callable[[], None], with_md5: bool = False) -> None:
-        self.path = path
-        self._kinds = ("sha256", "md5") if with_md5 else ("sha256",)
-        self._start()
-        if path.exists():
-            with path.open("rb") as file:
-                while chunk := file.read(http.CHUNK):
-                    check()
-                    self._hash(chunk)
-                    self.size += len(chunk)
-
-    def _start(self) -> None:
-        self.size = 0
-        self._hashes = {kind: hashlib.new(kind, usedforsecurity=False) for kind in self._kinds}
-
-    def _hash(self, chunk: bytes) -> None:
-        for running in self._hashes.values():
-            running.update(chunk)
-
-    @contextlib.contextmanager
-    def appending(self) -> Iterator[Callable[[bytes], None]]:
-        """Unbuffered, so that an abandoned download has nothing left to write when it closes the file."""
-        # Hashing takes as long as receiving, so it runs beside it.
-        with ThreadPoolExecutor(1) as hasher, patiently(lambda: self.path.open("ab", buffering=0)) as file:
-            waiting: deque[Future[None]] = deque()
-
-            def append(chunk: bytes) -> None:
-                rest = memoryview(chunk)
-                while rest:
-                    rest = rest[file.write(rest) :]
-                waiting.append(hasher.submit(self._hash, chunk))
-                self.size += len(chunk)
-                if len(waiting) > _CHUNKS_AHEAD:
-                    waiting.popleft().result()
-
-            yield append
-
-    def discard(self) -> None:
-        patiently(lambda: self.path.unlink(missing_ok=True))
-        self._start()
-
-    def is_intact(self, artifact: Artifact) -> bool:
-        """Without a published hash, the archive's own checksums decide."""
-        if not self.path.exists() or self.path.stat().st_size != self.size:  # changed behind our back
-            return False
-        for kind, expected in (("sha256", artifact.sha256), ("md5", artifact.md5)):
-            if expected:
-                return self._hashes[kind].hexdigest() == expected
-        try:
-            with zipfile.ZipFile(self.path) as archive:
-                return archive.testzip() is None
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError):
-            return False
 
 
 def failure_of(error: Exception) -> SourceFailed:

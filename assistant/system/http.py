@@ -16,7 +16,7 @@ from assistant import __version__
 TIMEOUT = (10, 30)  # seconds to connect, and seconds of silence that count as a stall
 SLOWEST = (240_000, 30.0)  # fewer bytes than this in so many seconds count as a trickle
 LONGEST_WAIT = 60.0
-CHUNK = 2**18
+CHUNK = 2**20
 ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
 
 

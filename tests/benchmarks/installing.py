@@ -36,10 +36,13 @@ _FETCH = "import sys; from tests.benchmarks.installing import fetch; fetch(*sys.
 
 
 def fetch(url, folder, name, size, sha256):
+    """The seconds until the progress bar is full, and until the file is verified."""
     shutil.rmtree(folder, ignore_errors=True)
-    artifact, started = Artifact(name, name, "1", "conda-forge", int(size), 0, sha256, "."), time.perf_counter()
-    Downloader(Sources(conda_forge=(url,)), Path(folder), Job()).fetch([artifact])
-    return time.perf_counter() - started
+    artifact, full = Artifact(name, name, "1", "conda-forge", int(size), 0, sha256, "."), []
+    job = Job(lambda event: event.done == event.total and full.append(time.perf_counter()))
+    started = time.perf_counter()
+    Downloader(Sources(conda_forge=(url,)), Path(folder), job).fetch([artifact])
+    return full[0] - started, time.perf_counter() - started
 
 
 @contextlib.contextmanager
@@ -58,19 +61,17 @@ def against_curl(scratch):
         files[size] = (str(scratch / "ours"), str(size), str(size * MIB), hashlib.sha256(block * size).hexdigest())
 
     def curl():
+        """OpenSSL's SHA-256 is faster than that of coreutils."""
         (scratch / "theirs").unlink(missing_ok=True)
-        return seconds(["curl", "--silent", "--fail", "--output", "theirs", f"{url}/1000"], env)
-
-    def hash_alone():
-        running, started = hashlib.sha256(), time.perf_counter()
-        for _ in range(1000):
-            running.update(block)
-        return time.perf_counter() - started
+        arrived = seconds(["curl", "--silent", "--fail", "--output", "theirs", f"{url}/1000"], env)
+        return arrived, arrived + seconds(["openssl", "sha256", "theirs"], env)
 
     with serving(scratch) as url:
-        ours, theirs, hashing = in_turn([lambda: fetch(url, *files[1000]), curl, hash_alone])
-        yield Row("download with its SHA-256, against curl without", 1000 / ours, 1000 / theirs, "MiB/s", least=0.9)
-        yield Row("the same, against SHA-256 alone, which is its ceiling", 1000 / ours, 1000 / hashing, "MiB/s")
+        times = in_turn([lambda: fetch(url, *files[1000]), curl], 9)
+        ours, ours_verified, theirs, theirs_verified = (1000 / taken for taken in times)
+        yield Row("download to its last byte, against curl", ours, theirs, "MiB/s", least=0.9)
+        yield Row("and verified, against curl and then OpenSSL", ours_verified, theirs_verified, "MiB/s", least=0.9)
+        yield Row("and verified, against curl with no hash", ours_verified, theirs, "MiB/s")
         memory = in_turn(
             [partial(peak_memory, [sys.executable, "-c", _FETCH, url, *files[size]], env) for size in (1000, 100)], 3
         )

@@ -57,6 +57,10 @@ def peak_memory(command, env):
 
 
 def in_turn(measures, rounds=5):
-    """The median of each, after one round that warms the caches."""
-    results = [[measure() for measure in measures] for _ in range(rounds + 1)][1:]
+    """The median of each figure, after one round that warms the caches. A measure gives one figure or a tuple."""
+
+    def figures(measure):
+        return taken if isinstance(taken := measure(), tuple) else (taken,)
+
+    results = [[figure for measure in measures for figure in figures(measure)] for _ in range(rounds + 1)][1:]
     return [median(column) for column in zip(*results, strict=True)]
