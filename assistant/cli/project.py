@@ -8,6 +8,7 @@ from assistant.cli.terminal import Terminal
 from assistant.collect.project import read_project
 from assistant.model.base import say
 from assistant.model.plan import Decision
+from assistant.model.project import Consent
 from assistant.model.snapshot import Snapshot
 from assistant.report.public_json import Json
 from assistant.system.folders import absolute
@@ -22,18 +23,18 @@ def decide_for_project(arguments: Namespace, snapshot: Snapshot, terminal: Termi
     can_ask = arguments.command == "install" and not arguments.yes and sys.stdin is not None and sys.stdin.isatty()
     with terminal.job() as job:
         project = read_project(absolute(arguments.project), job)
-    answered = set(asked.allowed)
+    answered: set[Consent] = set()
     while True:
         with terminal.job() as job:
             planned = plan_project(project, snapshot, asked, job)
-        waiting = [consent for consent in planned.consents if can_ask and consent.name not in answered]
-        answered |= {consent.name for consent in waiting}
-        agreed = {c.name for c in waiting if terminal.confirm(terminal.tr(say("project.allow", what=describe(c))))}
+        waiting = [c for c in planned.consents if can_ask and not (asked.allows(c) or c in answered)]
+        answered.update(waiting)
+        agreed = [c for c in waiting if terminal.confirm(terminal.tr(say("project.allow", what=describe(c))))]
         if not agreed:
             break
-        asked = replace(asked, allowed={*asked.allowed, *agreed})
+        asked = replace(asked, agreed=asked.agreed | {(c.risk, c.name) for c in agreed})
     consents = [
-        {"risk": c.risk, "name": c.name, "place": c.place and str(c.place), "allowed": c.name in asked.allowed}
+        {"risk": c.risk, "name": c.name, "place": c.place and str(c.place), "allowed": asked.allows(c)}
         for c in planned.consents
     ]
     return planned.decision, {"consents": consents}

@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 
 from assistant.install import library_links, pip_limits, project_steps, tools
-from assistant.install.sources import without_uv_settings
 from assistant.model.base import Problem, major, say
 from assistant.model.events import Job, Step
 from assistant.model.receipt import OWNER_FILE, Receipt
-from assistant.payloads import startup
 from assistant.system import folders
 from assistant.system.host import WINDOWS
 
@@ -50,10 +48,11 @@ def build(receipt: Receipt, job: Job) -> None:
     risky = [str(packages.pop(consent.name)) for consent in allowed if consent.risk == "source"]
 
     job.emit(Step(say("progress.python", version=stack.python)))
+    conda_root = staging / "helpers" if project and project.base_python else prefix
+    tools.link_conda(list(files("conda-forge").values()), conda_root, staging / "conda", job)
     if project and project.base_python:
         project_steps.copy_python(Path(project.base_python), prefix, job)
     else:
-        tools.link_conda(list(files("conda-forge").values()), prefix, staging / "conda", job)
         (prefix / "conda-meta" / "history").touch()  # conda knows an environment by this file
 
     job.checkpoint()
@@ -65,7 +64,7 @@ def build(receipt: Receipt, job: Job) -> None:
         tools.install_with_uv(receipt.python, wheels, staging, bare, job)
     tools.install_with_pip(receipt.python, [file for file in packages.values() if file not in wheels], bare, job)
     tools.forget_origins(site_packages(receipt))
-    tools.unpack_archives(list(files("nvidia").values()), prefix, prefix, staging, job)
+    tools.unpack_archives(list(files("nvidia").values()), prefix, conda_root, staging, job)
 
     job.emit(Step(say("progress.finishing")))
     if stack.framework == "paddle" and not WINDOWS:
@@ -73,7 +72,9 @@ def build(receipt: Receipt, job: Job) -> None:
     folders.remove_path(staging)
     _install_startup(receipt)
     pip_limits.write(receipt, site_packages(receipt))
-    with_users_tools = bare | {"PATH": bare["PATH"] + os.pathsep + without_uv_settings().get("PATH", "")}  # as git
+    with_users_tools = bare | {
+        "PATH": bare["PATH"] + os.pathsep + tools.without_uv_settings().get("PATH", "")
+    }  # as git
     addresses = [consent.name for consent in allowed if consent.risk == "url"]
     project_steps.install_allowed(receipt, [*risky, *addresses], with_users_tools, job)
 
@@ -108,5 +109,5 @@ def delete(receipt: Receipt) -> None:
 def _install_startup(receipt: Receipt) -> None:
     folder, plan, module = site_packages(receipt), receipt.plan, tools.STARTUP_MODULE
     gpu = plan.gpu.uuid if plan.gpu and plan.only_this_gpu else None
-    (folder / f"{module}.py").write_bytes(Path(startup.__file__).read_bytes())
+    tools.copy_startup_module(folder)
     (folder / f"{module}.pth").write_text(f"import {module}; {module}.activate({gpu!a})\n", encoding="ascii")

@@ -72,6 +72,7 @@ def _from_anchor(page: str, attributes: dict[str, str | None]) -> Link:
         unquote(urlsplit(url).path.rpartition("/")[2]),
         url,
         sha256[0].lower() if sha256 else None,
+        uploaded=attributes.get("data-upload-time"),
         requires_python=attributes.get("data-requires-python"),
         is_yanked="data-yanked" in attributes,
     )

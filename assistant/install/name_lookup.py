@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import msgspec
 import requests
@@ -43,8 +42,8 @@ def names_of(index: PackageIndex, release: Release) -> ReleaseNames:
 
 
 class NameLookup:
-    def __init__(self, index: PackageIndex, folder: Path | None = None) -> None:
-        self._index, self._folder = index, folder or folders.data_home() / "name-cache"
+    def __init__(self, index: PackageIndex) -> None:
+        self._index, self._folder = index, folders.data_home() / "name-cache"
         self._learnt: dict[str, dict[str, Span]] = {}
         self._answers = once(self._load)
         self._releases = once(lambda package: final_releases(index, package))

@@ -1,12 +1,15 @@
 """Constraints that stop a later `pip install` from breaking the environment."""
 
+from collections.abc import Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from assistant.knowledge.resources import catalogue
 from assistant.model.receipt import Receipt
+from assistant.model.repair import PackageChange
 from assistant.planning.requirements import active_requirements
 from assistant.system.host import WINDOWS
 
@@ -41,3 +44,32 @@ def write(receipt: Receipt, site_packages: Path) -> None:
     # As an address, because pip splits this setting at spaces and reads the file in the system's code page.
     settings = f"[install]\nconstraint = {constraints.as_uri()}\n"
     (prefix / ("pip.ini" if WINDOWS else "pip.conf")).write_text(settings, encoding="ascii")
+
+
+def after_repair(text: bytes, changes: Sequence[PackageChange]) -> bytes:
+    """Pins follow the new versions, and limits that those break go. Every other line stays as the user left it."""
+    versions = {change.name: change.after for change in changes}
+    twins = {
+        other: version.partition("+")[0]
+        for framework in catalogue().frameworks
+        for name in framework.distributions
+        if (version := versions.get(name))
+        for other in framework.distributions
+    }
+
+    def revised(line: bytes) -> bytes:
+        try:
+            limit = Requirement(line.decode("ascii").strip())
+        except (UnicodeDecodeError, InvalidRequirement):
+            return line
+        name, ending = canonicalize_name(limit.name), line[len(line.rstrip()) :]
+        is_pin, is_ban = str(limit.specifier).startswith("=="), str(limit.specifier) == "<0"
+        if version := versions.get(name):
+            if limit.specifier.contains(version, prereleases=True):
+                return line
+            return f"{name}=={version}".encode() + ending if is_pin or is_ban else b""
+        if is_pin and name in twins:  # it would overwrite the new one
+            return (f"{name}=={twins[name]}" if name.startswith("tensorflow") else f"{name}<0").encode() + ending
+        return b"" if is_pin and name in versions else line
+
+    return b"".join(map(revised, text.splitlines(keepends=True)))

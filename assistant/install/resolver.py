@@ -3,7 +3,6 @@
 uv would run a source package's setup.py to learn its needs, before the user has agreed to that, and refuses Python 2.7.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,16 +17,11 @@ from assistant.install.package_index import PackageIndex, Release
 from assistant.knowledge import resources
 from assistant.model.base import OsName, major_minor
 from assistant.model.plan import Artifact
-from assistant.planning.requirements import active_requirements
+from assistant.planning.requirements import active_requirements, is_cuda_package
 from assistant.planning.wheel_tags import tag_ranks
 
 MOST_ROUNDS = 1500
 MOST_TRIED = 40  # releases of one package
-_CUDA = re.compile(r"nvidia-.*|cuda-.*|triton|cupy.*|tensorrt.*")
-
-
-def is_cuda_package(name: str) -> bool:
-    return name != "nvidia-ml-py" and bool(_CUDA.fullmatch(name))
 
 
 @dataclass(frozen=True)

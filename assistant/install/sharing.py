@@ -8,28 +8,65 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from assistant.install import receipts
+import msgspec
+
 from assistant.install.download import bytes_held
 from assistant.model.events import Job
 from assistant.model.plan import Artifact
+from assistant.model.receipt import DOWNLOADS_FOLDER
 from assistant.system import folders
 
 SMALLEST_SHARED = 2**20
 _LIBRARY = re.compile(r".+\.(dll|so(\.[\d.]+)?)")
 
 
+def _download_list() -> Path:
+    return folders.data_home() / "download-folders.json"
+
+
+def download_folders() -> list[Path]:
+    """Every one that was used. They outlive their environments' receipts."""
+    with contextlib.suppress(OSError, ValueError):
+        listed = msgspec.json.decode(_download_list().read_bytes(), type=list[str])
+        return [Path(folder) for folder in listed if Path(folder).name == DOWNLOADS_FOLDER]
+    return []
+
+
+def note_download_folder(folder: Path) -> None:
+    folders.write_atomically(
+        _download_list(), msgspec.json.encode(sorted(set(map(str, [*download_folders(), folder]))))
+    )
+
+
+def _held_in(places: Iterable[Path], name: str) -> Path | None:
+    return next((place / name for place in places if os.path.isfile(place / name)), None)
+
+
+def _on_one_drive(one: Path, other: Path) -> bool:
+    return os.path.exists(other) and one.stat().st_dev == other.stat().st_dev
+
+
 def bytes_to_download(artifacts: Iterable[Artifact], folder: Path) -> int:
-    others = receipts.download_folders()
-    absent = (a for a in artifacts if not any(os.path.isfile(other / a.filename) for other in others))
+    others = download_folders()
+    absent = (a for a in artifacts if not _held_in(others, a.filename))
     return sum(artifact.size - bytes_held(folder, artifact) for artifact in absent)
+
+
+def bytes_to_store(artifacts: Sequence[Artifact], folder: Path) -> int:
+    """What is downloaded, and what is copied because another drive holds it."""
+    drive = next(place for place in (folder, *folder.parents) if os.path.exists(place) or place == place.parent)
+    others = download_folders()
+    lent = ((a, _held_in(others, a.filename)) for a in artifacts if not os.path.exists(folder / a.filename))
+    copied = sum(a.size for a, held in lent if held and not _on_one_drive(held, drive))
+    return bytes_to_download(artifacts, folder) + copied
 
 
 def borrow_downloads(artifacts: Iterable[Artifact], folder: Path, job: Job) -> None:
     """From the download folders of other drives and places. Each file is verified again before it is used."""
-    others = receipts.download_folders()
+    others = download_folders()
     for name in (artifact.filename for artifact in artifacts if not os.path.exists(folder / artifact.filename)):
         job.raise_if_cancelled()
-        if held := next((other / name for other in others if os.path.isfile(other / name)), None):
+        if held := _held_in(others, name):
             folder.mkdir(parents=True, exist_ok=True)
             draft = folder / f"{name}.part"
             draft.unlink(missing_ok=True)
@@ -55,7 +92,7 @@ def share_libraries(prefix: Path, others: Sequence[Path], job: Job) -> None:
         with contextlib.suppress(OSError):  # it is on another drive, or gone; sharing only saves space
             for key, twin in _libraries_in(other):
                 job.raise_if_cancelled()
-                if key in own and twin.stat().st_dev == own[key].stat().st_dev and filecmp.cmp(twin, own[key], False):
+                if key in own and _on_one_drive(twin, own[key]) and filecmp.cmp(twin, own[key], False):
                     draft = prefix / ".link"
                     folders.remove_file(draft)
                     os.link(twin, draft)

@@ -13,12 +13,13 @@ import msgspec
 import platformdirs
 from uv import find_uv_bin
 
+from assistant.install.tools import without_uv_settings
 from assistant.knowledge.resources import known_sources
 from assistant.model.base import BadInput, say, without_credentials
 from assistant.model.events import Job
 from assistant.model.plan import Sources
 from assistant.system import processes
-from assistant.system.host import WINDOWS, decode, user_environment
+from assistant.system.host import WINDOWS, decode
 
 NAMED = ("official", "china")
 
@@ -88,10 +89,6 @@ def _uv_index(*options: str, environment: dict[str, str] | None = None) -> str |
 @cache
 def _uv_default() -> str | None:
     return _uv_index("--no-config", environment=without_uv_settings())
-
-
-def without_uv_settings() -> dict[str, str]:
-    return {name: value for name, value in user_environment().items() if not name.startswith("UV_")}
 
 
 def _rattler_default() -> str:

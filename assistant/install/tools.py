@@ -9,12 +9,12 @@ from uv import find_uv_bin
 
 from assistant import payloads
 from assistant.install import nvidia_archives
-from assistant.install.sources import without_uv_settings
 from assistant.model.base import Problem, major_minor, say
 from assistant.model.events import Job, Step
+from assistant.payloads import startup
 from assistant.system import folders, processes
 from assistant.system.activation import path_folders
-from assistant.system.host import OS, WINDOWS
+from assistant.system.host import OS, WINDOWS, user_environment
 
 UNPACK_PATIENCE = 3 * 3600.0  # seconds; a laptop's hard disk under a virus scanner is slow
 STARTUP_MODULE = "_gpu_assistant_startup"
@@ -24,6 +24,10 @@ _FOR_PIP = Path(payloads.__file__).parent / "for_pip"
 def site_folder(python_version: str) -> str:
     """Relative to an environment."""
     return "Lib/site-packages" if WINDOWS else f"lib/python{major_minor(python_version)}/site-packages"
+
+
+def without_uv_settings() -> dict[str, str]:
+    return {name: value for name, value in user_environment().items() if not name.startswith("UV_")}
 
 
 def bare_environment(prefix: Path) -> dict[str, str]:
@@ -97,3 +101,7 @@ def unpack_archives(archives: Sequence[Path], prefix: Path, with_bsdtar: Path, s
     for archive in archives:
         job.emit(Step(say("progress.nvidia", file=archive.name)))
         nvidia_archives.unpack(archive, libraries, staging, bsdtar, job)
+
+
+def copy_startup_module(site: Path) -> None:
+    (site / f"{STARTUP_MODULE}.py").write_bytes(Path(startup.__file__).read_bytes())

@@ -8,6 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from assistant.model.base import OsName, Row, major, major_minor, numbers
 from assistant.model.cards import Cards
+from assistant.model.plan import Artifact, Stack
 from assistant.model.snapshot import Kernels
 
 
@@ -114,6 +115,10 @@ class Framework(Row, frozen=True):
     def builds_of(self, version: str, os: OsName | None) -> list[Build]:
         return [build for build in self.builds if os in (None, *build.os) and within(version, build.versions)]
 
+    def main_artifact(self, stack: Stack) -> Artifact:
+        names = (*self.distributions, self.name)  # the last is conda's
+        return min((a for a in stack.artifacts if a.name in names), key=lambda artifact: names.index(artifact.name))
+
     def caps_for(self, version: str) -> tuple[str, ...]:
         return tuple(limit for cap in self.caps if within(version, cap.versions) for limit in cap.requires)
 
@@ -144,9 +149,13 @@ class Catalogue(Cards, frozen=True):
     def has_framework(self, name: str | None) -> bool:
         return any(framework.name == name for framework in self.frameworks)
 
+    def last_of_family(self, cuda: str) -> str:
+        return max((release for release in self.cuda if major(release) == major(cuda)), key=numbers, default=cuda)
+
     def libraries(self, cuda: str, os: OsName) -> tuple[str, ...]:
-        """The names last listed up to this release within its family."""
-        family = [key for key in self.cuda if major(key) == major(cuda) and numbers(key) <= numbers(cuda)]
+        """The names last listed up to this release within its family, or those of a family's last release."""
+        release = numbers(cuda if "." in cuda else self.last_of_family(cuda))
+        family = [key for key in self.cuda if major(key) == major(cuda) and numbers(key) <= release]
         listed = [names for key in family if (names := self.cuda[key].libraries.get(os))]
         return listed[-1] if listed else ()
 

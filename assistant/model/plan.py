@@ -55,6 +55,12 @@ class Stack(Value, frozen=True):
         return hashlib.sha256(" ".join(sorted(a.filename for a in self.artifacts)).encode()).hexdigest()[:12]
 
     @property
+    def unpackers(self) -> tuple[Artifact, ...]:
+        """libarchive and what it needs, where CUDA comes in NVIDIA's installer for Windows."""
+        own = tuple(a for a in self.artifacts if a.registry == "conda-forge" and a.name != "python")
+        return own if any(artifact.name == "libarchive" for artifact in own) else ()
+
+    @property
     def download_size(self) -> int:
         return sum(artifact.size for artifact in self.artifacts)
 

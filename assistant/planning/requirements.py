@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion
 
 from assistant.model.base import OsName, major_minor
 
 # Of an installed package: its name, then its version.
 METADATA_FOLDER = re.compile(r"(.+?)-(\d[^-]*?)(-py\d[^-]*(-.*)?)?\.(dist|egg)-info")
+_CUDA = re.compile(r"nvidia-.*|cuda-.*|triton|cupy.*|tensorrt.*")
 
 
 def active_requirements(lines: Iterable[str], os: OsName, python: str, extra: str = "") -> list[Requirement]:
@@ -34,3 +36,14 @@ def active_requirements(lines: Iterable[str], os: OsName, python: str, extra: st
         except (InvalidRequirement, InvalidVersion, UndefinedComparison, UndefinedEnvironmentName):
             continue
     return active
+
+
+def is_cuda_package(name: str) -> bool:
+    return name != "nvidia-ml-py" and bool(_CUDA.fullmatch(name))
+
+
+def needs_besides_cuda(lines: Iterable[str], os: OsName, python: str) -> list[Requirement]:
+    """Of a vendor's wheel, going by those of the same release on PyPI."""
+    return [
+        need for need in active_requirements(lines, os, python) if not is_cuda_package(canonicalize_name(need.name))
+    ]

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from assistant.model.base import without_credentials
 from assistant.model.events import Job
 from assistant.payloads.protocol import MARKER
 from assistant.system.host import WINDOWS, decode, user_environment
@@ -124,7 +125,7 @@ def run(
                 on_record(record)
             timed_out = is_overdue() or time.monotonic() > deadline
     outcome = Outcome(None if timed_out else child.returncode, records, "".join(output), timed_out)
-    log.info("%s: %s\n%s", command[0], outcome.ending, outcome.output[-8000:])
+    log.info("%s: %s\n%s", command[0], outcome.ending, without_credentials(outcome.output[-9000:])[-8000:])
     return outcome
 
 

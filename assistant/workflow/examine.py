@@ -27,8 +27,10 @@ from assistant.system.host import OS
 def interpreter_at(text: str) -> Path:
     """An interpreter's path, a command on PATH, or an environment's folder."""
     cleaned = text.strip().strip('"')
-    path = folders.absolute(shutil.which(cleaned) or cleaned)
-    found = discovery.interpreter_in(path) if os.path.isdir(path) else path
+    # A folder comes first, as `env` is also the name of a command.
+    found = discovery.interpreter_in(folders.absolute(cleaned)) if cleaned else None
+    if found is None and not os.path.isdir(path := folders.absolute(shutil.which(cleaned) or cleaned)):
+        found = path
     if found is None or not os.path.lexists(found):
         raise BadInput(say("problem.no_such_python", path=text))
     return found

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from assistant.install import entrances, environment, receipts, sharing, supplied
-from assistant.install.download import Downloader
+from assistant.install import entrances, environment, receipts, sharing
 from assistant.install.repair import journals
 from assistant.model.base import BadInput, say
-from assistant.model.events import Job, Step
+from assistant.model.events import Job
+from assistant.model.plan import Artifact
 from assistant.model.receipt import Receipt
 from assistant.workflow.changing import changing_files
+from assistant.workflow.fetching import fetch
 from assistant.workflow.review import Review, measure
 
 
@@ -23,25 +24,19 @@ def install(review: Review, job: Job, files: Sequence[Path] = ()) -> Receipt:
     """
     review.require_space()
     receipt = review.receipt
+
+    def record_exact(artifacts: tuple[Artifact, ...]) -> None:
+        nonlocal receipt
+        receipt = replace(receipt, plan=replace(receipt.plan, stack=replace(receipt.plan.stack, artifacts=artifacts)))
+        receipts.save(receipt)
+        measure(receipt, review.sources).require_space()
+
     with changing_files():
         earlier = receipts.find(receipt.name)  # another window may have taken the name since the review
         if earlier and (earlier.state == "ready" or earlier.id != receipt.id):
             raise BadInput(say("problem.name_taken", name=receipt.name))
         receipts.save(receipt)
-        receipts.note_download_folder(receipt.downloads)
-
-        job.emit(Step(say("progress.preparing")))
-        for file in files:
-            supplied.accept(file, receipt.plan.stack.artifacts, receipt.downloads, job)
-        sharing.borrow_downloads(receipt.plan.stack.artifacts, receipt.downloads, job)
-        downloader = Downloader(review.sources, receipt.downloads, job)
-        stack = replace(receipt.plan.stack, artifacts=downloader.complete(receipt.plan.stack.artifacts))
-        receipt = replace(receipt, plan=replace(receipt.plan, stack=stack))
-        receipts.save(receipt)
-        measure(receipt, review.sources).require_space()  # again, now that every size is exact
-
-        job.emit(Step(say("progress.downloading")))
-        downloader.fetch(stack.artifacts)
+        fetch(receipt.plan.stack.artifacts, receipt.downloads, review.sources, files, job, record_exact)
         job.checkpoint()
         environment.build(receipt, job)
         others = (other for other in receipts.load_all()[0] if other.state == "ready" and environment.is_ours(other))

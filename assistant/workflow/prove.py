@@ -24,6 +24,7 @@ from assistant.model.receipt import Receipt
 from assistant.model.snapshot import Installation, Python, Snapshot
 from assistant.model.training import TrainingResult
 from assistant.report import logbook
+from assistant.workflow.changing import exclusive
 from assistant.workflow.examine import findings_for
 
 # What can spoil a run on the CPU. That there is no card or no CUDA cannot.
@@ -81,16 +82,18 @@ def verify(executable: Path, framework: str | None, device: Device, job: Job) ->
     python = snapshot.pythons[0]
     if python.version is None:
         raise Problem(say("problem.python_does_not_start", path=executable), python.error or "")
-    installed = {found.framework: found for found in python.installations}
-    names = [framework] if framework else list(installed) or [catalogue().frameworks[0].name]
+    installed = [found.framework for found in python.installations]
+    names = [framework] if framework else installed or [catalogue().frameworks[0].name]
     usable = [name for name in names if device == "gpu" or catalogue().framework(name).has_cpu_mode]
     if not usable:
         raise BadInput(say("reason.no_cpu_mode", framework=catalogue().framework(names[0]).title))
-    verified = []
-    for name in usable:
-        found = (_loaded(python, installed[name], device, job),) if name in installed else ()
-        verified.append(Verified(replace(snapshot, pythons=(replace(python, installations=found),)), name, device))
-    return verified
+    return [verify_in(snapshot, name, device, job) for name in usable]
+
+
+def verify_in(snapshot: Snapshot, framework: str, device: Device, job: Job) -> Verified:
+    python = snapshot.pythons[0]
+    found = tuple(_loaded(python, one, device, job) for one in python.installations if one.framework == framework)
+    return Verified(replace(snapshot, pythons=(replace(python, installations=found),)), framework, device)
 
 
 def _loaded(python: Python, installation: Installation, device: Device, job: Job) -> Installation:
@@ -133,7 +136,7 @@ def _explain(verified: Verified, failure: Failure) -> tuple[Finding, ...]:
 def _record(receipt: Receipt, result: TrainingResult) -> None:
     logbook.save()
     # The result matters more than its record, so a busy or read-only data folder is passed over.
-    with contextlib.suppress(Problem, OSError), receipts.exclusive():
+    with contextlib.suppress(Problem, OSError), exclusive():
         current = receipts.find(receipt.name)
         if current and current.id == receipt.id and result.device == receipt.plan.device:
             receipts.save(replace(current, test_passed=result.passed))

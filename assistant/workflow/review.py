@@ -121,7 +121,7 @@ def measure(receipt: Receipt, places: Sources) -> Review:
     if receipt.plan.needs_driver:
         cautions.append(say("review.caution_driver", needed=receipt.plan.needs_driver))
     to_download = sharing.bytes_to_download(stack.artifacts, receipt.downloads)
-    needed = to_download + stack.installed_size + SPARE_SPACE
+    needed = sharing.bytes_to_store(stack.artifacts, receipt.downloads) + stack.installed_size + SPARE_SPACE
     return Review(
         receipt,
         places,

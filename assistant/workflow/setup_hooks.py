@@ -3,14 +3,14 @@
 import os
 import sys
 
-from assistant.install import location, receipts
+from assistant.install import location, receipts, sharing
 from assistant.install.repair import journals, transaction
 from assistant.system import folders
 from assistant.workflow.install import remove
 from assistant.workflow.repair import undo
 
 HAS_ENVIRONMENTS = 10
-_OWN_DATA = ("logs", "settings.json", "download-folders.json", "install.lock")
+_OWN_DATA = ("logs", "name-cache", "settings.json", "download-folders.json", "install.lock")
 
 
 def without_entry(path: str, folder: str) -> str:
@@ -32,7 +32,7 @@ def remove_all_data() -> None:
             undo.keep(journal.id)
     for receipt in receipts.load_all()[0]:
         remove(receipt)
-    for downloads in receipts.download_folders():
+    for downloads in sharing.download_folders():
         folders.remove_path(downloads)
         if downloads.parent.name == location.FOLDER_NAME:
             folders.remove_if_empty(downloads.parent)

@@ -4,8 +4,10 @@ from pathlib import PureWindowsPath as Windows
 
 import pytest
 
-from assistant.install import location, sources
+from assistant.install import location, sharing, sources
 from assistant.model.base import BadInput
+from assistant.model.receipt import DOWNLOADS_FOLDER
+from tests.support.server import artifact_for
 
 
 @pytest.fixture(autouse=True)
@@ -71,3 +73,13 @@ def test_risky_folders_get_a_caution():
     risky = Windows("C:/Users/用户/OneDrive - University/Documents/deep learning/environments/tf")
     assert len(list(location.cautions(risky, "windows"))) == 3
     assert list(location.cautions(Windows("C:/gpu-envs/tf"), "windows")) == []
+
+
+def test_a_file_on_another_drive_needs_space_but_no_download(tmp_path, monkeypatch):
+    file, there, here = artifact_for("sample", bytes(1000)), tmp_path / "C" / DOWNLOADS_FOLDER, tmp_path / "D" / "new"
+    there.mkdir(parents=True)
+    (there / file.filename).write_bytes(bytes(1000))
+    sharing.note_download_folder(there)
+    assert sharing.bytes_to_store([file], here) == 0
+    monkeypatch.setattr(sharing, "_on_one_drive", lambda one, other: False)
+    assert (sharing.bytes_to_download([file], here), sharing.bytes_to_store([file], here)) == (0, 1000)

@@ -15,6 +15,7 @@ from assistant.model.events import Cancelled, Job, Step
 from assistant.model.plan import Artifact, Plan
 from assistant.model.snapshot import Gpu
 from assistant.system import folders
+from assistant.workflow.changing import exclusive
 from assistant.workflow.install import install, remove
 from assistant.workflow.review import review
 from tests.support.isolation import files_under
@@ -132,7 +133,7 @@ def test_a_folder_with_the_users_files_is_never_used_or_deleted(reviewed):
 
 
 def test_a_second_install_at_the_same_time_is_refused(reviewed):
-    with receipts.exclusive(), pytest.raises(Problem, match="busy"):
+    with exclusive(), pytest.raises(Problem, match="busy"):
         install(reviewed(), Job())
 
 

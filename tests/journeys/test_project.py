@@ -54,7 +54,7 @@ def test_a_folder_leads_through_consent_to_an_environment(open_wizard, language,
         assert user.wizard.next_button.isEnabled() == (folder == project)
     assert "pyyaml (train.py:3)" in user.text
     user.look("project")
-    user.click("allow-oddtool")
+    user.click("allow-guess-oddtool")
     user.settle()
     user.next("review")
     user.next("verify")

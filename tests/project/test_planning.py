@@ -2,10 +2,15 @@
 
 import pytest
 
-from assistant.knowledge.resources import indexed_spans, stacks
-from assistant.model.project import Span
+from assistant.collect.project import read_project
+from assistant.knowledge.resources import catalogue, indexed_spans, stacks
+from assistant.model.events import Job
+from assistant.model.project import Consent, Span
 from assistant.planning.project.release_names import ReleaseNames
+from assistant.planning.wheel_tags import for_python
+from assistant.workflow.project.plan import Asked, _Planning, plan_project
 from tests.support.isolation import closed_port
+from tests.support.machines import machine
 from tests.support.projects import publish, publish_tools, write_project
 
 
@@ -164,3 +169,59 @@ def test_explain_knows_the_names_of_the_generated_index(cli, tmp_path):
     (tmp_path / "log").write_text("ImportError: cannot import name 'compare_ssim' from 'skimage.measure'")
     first = cli("explain", tmp_path / "log", "--text-only", "--json").json["findings"][0]
     assert ("removed in 0.18" in first["title"], "0.17.2" in first["explanation"]) == (True, True)
+
+
+def test_a_yes_to_a_guess_is_no_yes_to_running_its_setup(plan, server, tmp_path):
+    publish(server, "oddtool", "1.0", {"setup.py": "raise SystemExit"}, tag=None)
+    project = read_project(write_project(tmp_path / "p", {"a.py": "import torch, oddtool"}), Job())
+    asked, installed = Asked([server.url]), []
+    for risk in ("guess", "source"):
+        asked = asked.toggled(Consent(risk, "oddtool"))
+        planned = plan_project(project, machine("none"), asked, Job())
+        assert [consent.risk for consent in planned.consents] == ["guess", "source"]
+        installed.append("oddtool" in [artifact.name for artifact in planned.decision.plan.stack.artifacts])
+    assert installed == [False, True]
+
+
+def test_the_projects_date_counts_where_the_index_has_dates_and_the_reasons_say_where_not(plan, server):
+    for version in ("1.0", "9.0"):
+        publish(server, "tqdm", version, {"tqdm.py": ""})
+    files = {"a.py": "import torch, tqdm"}
+    undated = plan(files)
+    assert (undated["plan"]["packages"]["tqdm"], "does not say when" in said(undated)) == ("9.0", True)
+    for page, text in server.pages.items():
+        dated = text.replace("<a ", '<a data-upload-time="2020-01-01T00:00:00Z" ')
+        server.pages[page] = dated.replace(
+            '2020-01-01T00:00:00Z" href="/packages/tqdm-9', '2999-01-01" href="/packages/tqdm-9'
+        )
+    dated = plan(files)
+    assert (dated["plan"]["packages"]["tqdm"], "of that time are preferred" in said(dated)) == ("1.0", True)
+
+
+def test_a_copied_python_2_still_gets_what_unpacks_cuda(server, tmp_path, monkeypatch):
+    publish_tools(server)
+    for stack in stacks("mxnet", "windows"):
+        main = catalogue().framework("mxnet").main_artifact(stack)
+        publish(server, main.name, main.version, {"mxnet/__init__.py": ""})
+    monkeypatch.setattr(_Planning, "_own_python_2", lambda self: "C:\\Python27")
+    project = read_project(write_project(tmp_path / "p", {"a.py": "import mxnet\nprint 'x'"}), Job())
+    stack = plan_project(project, machine("GTX 1060"), Asked([server.url]), Job()).decision.plan.stack
+    assert {artifact.name for artifact in stack.artifacts} & {"python", "cudatoolkit", "libarchive"} == {
+        "cudatoolkit",
+        "libarchive",
+    }
+
+
+@pytest.mark.parametrize(
+    ("os", "python", "tags"),
+    [
+        ("linux", "2.7.15", "cp27-cp27mu"),
+        ("windows", "2.7.15", "cp27-cp27m"),
+        ("linux", "3.7.1", "cp37-cp37m"),
+        ("linux", "3.10.0", "cp310-cp310"),
+    ],
+)
+def test_a_vendors_wheel_is_named_for_another_python(os, python, tags):
+    renamed = [for_python(a, s, python) for s in stacks("paddle", os) for a in s.artifacts if a.registry == "paddle"]
+    assert renamed
+    assert [artifact.filename for artifact in renamed if f"-{tags}-" not in artifact.filename] == []

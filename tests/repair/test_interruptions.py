@@ -5,13 +5,13 @@ import itertools
 import msgspec
 import pytest
 
-from assistant.install import receipts
 from assistant.install.repair import journals
 from assistant.install.repair.swaps import Exchange
 from assistant.model.base import Problem
 from assistant.model.events import Job
 from assistant.system import folders
 from assistant.workflow.belongings import clear_downloads, list_belongings
+from assistant.workflow.changing import exclusive
 from assistant.workflow.repair import undo
 from assistant.workflow.repair.mend import mend
 from assistant.workflow.repair.plan import Request, plan_repair
@@ -76,7 +76,7 @@ def test_a_stopped_undo_leaves_a_working_environment_and_finishes_when_run_again
 
 def test_a_second_instance_changes_nothing(venv, plan):
     id = mend(plan, Job()).id
-    with receipts.exclusive():
+    with exclusive():
         for work in (lambda: mend(plan, Job()), lambda: undo.undo(id), lambda: undo.keep(id), clear_downloads):
             with pytest.raises(Problem, match="busy"):
                 work()
@@ -110,3 +110,9 @@ def test_a_half_made_repair_that_resists_blocks_only_its_own_environment(venv, h
     other = under_numpy_2(tmp_path / "other", server)
     repair(other.python)
     assert (numpy_of(other.python), (venv.site / "numpy/core.py").read_text()) == ("1.26.4", "mine")
+
+
+def test_keeping_an_earlier_repair_leaves_what_a_half_made_one_leans_on(venv, half_made):
+    later = journals.read(journals.ids()[0])
+    undo.keep(journals.save(msgspec.structs.replace(later, id="1", state="done")).id)
+    assert (journals.ids(), numpy_of(venv.python)) == ([later.id], "2.2.0")

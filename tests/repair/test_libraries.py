@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from assistant.knowledge import resources
+from assistant.workflow.repair.libraries import Libraries
 from tests.support.patients import AWKWARD, fingerprint, says
 from tests.support.server import wheel_bytes
 from tests.support.standin import Venv, build_library
@@ -82,3 +83,14 @@ def test_a_folder_that_holds_other_things_is_not_pointed_at(venv, repair, home, 
     for number in range(others):
         (home / folder / f"libother{number}.so").touch()
     assert [row["kind"] for row in repair(venv.python).json["changes"]] == ["library"]
+
+
+def test_each_of_nvidias_installers_for_windows_comes_with_what_unpacks_it():
+    stacks = [stack for row in resources.catalogue().frameworks for stack in resources.stacks(row.name, "windows")]
+    with_installer = [s for s in stacks if any((a.registry, a.name) == ("nvidia", "cudatoolkit") for a in s.artifacts)]
+    assert {"9.0", "10.0", "10.1"} <= {stack.cuda for stack in with_installer}
+    for stack in with_installer:
+        whole, only_cudnn = Libraries(), Libraries()
+        whole.take(None, stack)
+        only_cudnn.take(None, stack, ["cudnn"])
+        assert ("libarchive" in [tool.name for tool in whole.tools], only_cudnn.tools) == (True, []), stack.id

@@ -8,8 +8,10 @@ import sys
 import msgspec
 import pytest
 
+from assistant.install import pip_limits
 from assistant.install.repair import journals
 from assistant.knowledge.resources import stacks
+from assistant.model.repair import PackageChange
 from assistant.system import folders
 from assistant.system.host import OS
 from tests.support.isolation import closed_port
@@ -237,3 +239,21 @@ def test_a_repair_says_what_of_a_log_it_has_not_cured(venv, repair, home):
     (home / "error.txt").write_text("RuntimeError: mat1 and mat2 shapes cannot be multiplied (4x3 and 2x5)")
     ran = repair(venv.python, "--log", "error.txt")
     assert (len(changes(ran)), ran.json["findings"][0]["cause"]) == (1, "user-code")
+
+
+def test_pips_limits_follow_a_repair_and_the_users_own_lines_stay():
+    own = ["# 我的".encode("gbk"), b"numpy>=1.20", b"six<2"]
+    before = [b"keras<2.11,>=2.10", b"nvidia-cudnn-cu11==8.9", b"tensorflow-gpu==2.10.1", b"tensorflow==2.10.1", *own]
+    made = [
+        ("keras", "2.10.0", "2.15.0"),
+        ("numpy", "1.23.5", "1.26.4"),
+        ("nvidia-cudnn-cu11", "8.9", None),
+        ("tensorflow", "2.10.1", "2.15.1"),
+    ]
+    after = pip_limits.after_repair(b"\r\n".join(before), [PackageChange(*change) for change in made])
+    assert after == b"\r\n".join([b"tensorflow-gpu==2.15.1", b"tensorflow==2.15.1", *own])
+    swap = [PackageChange("paddlepaddle", "2.6.2", None), PackageChange("paddlepaddle-gpu", None, "2.6.2")]
+    assert (
+        pip_limits.after_repair(b"paddlepaddle-gpu<0\npaddlepaddle==2.6.2\n", swap)
+        == b"paddlepaddle-gpu==2.6.2\npaddlepaddle<0\n"
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from assistant.install import receipts
+from assistant.install import receipts, sharing
 from assistant.install.repair import journals
 from assistant.report import archive
 from assistant.system import folders
@@ -39,7 +39,7 @@ def test_a_data_folder_opens(cli):
     assert holds(msgspec.to_builtins(receipts.find("论文")), json.loads((FORMAT_1 / "receipt.json").read_bytes()))
     assert [row["name"] for row in cli("list", "--json").json["environments"]] == ["论文"]
     assert preferred_language() == "zh-CN"
-    assert receipts.download_folders() == [Path("C:/gpu-envs/.gpu-assistant-downloads")]
+    assert sharing.download_folders() == [Path("C:/gpu-envs/.gpu-assistant-downloads")]
 
 
 def test_a_receipt_of_a_later_release_is_not_called_damaged(cli):

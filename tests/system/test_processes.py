@@ -111,3 +111,9 @@ def test_text_is_read_in_the_usual_encodings(encoding):
     assert (
         decode("DLL load failed: 找不到指定的模块。\r\n".encode(encoding)) == "DLL load failed: 找不到指定的模块。\r\n"
     )
+
+
+def test_a_password_that_a_child_prints_stays_out_of_the_log(caplog):
+    with caplog.at_level("INFO"):
+        assert "secret" in run("print('--index-url http://me:secret@127.0.0.1:9/simple')").output
+    assert ("127.0.0.1:9/simple" in caplog.text, "secret" in caplog.text) == (True, False)

@@ -1,21 +1,17 @@
 """Builds the files that a repair adds, in a folder laid out like the environment. Nothing here uses the network."""
 
 import os
-import re
 import sys
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
 from assistant.install import library_links, pip_limits, tools
 from assistant.model.base import numbers, say
 from assistant.model.events import Job, Step
 from assistant.model.plan import Artifact
 from assistant.model.repair import LIBRARIES_FOLDER, Journal
-from assistant.payloads import startup
 from assistant.system import folders
 
 OLDEST_FOR_UV = (3, 6)
@@ -46,7 +42,7 @@ def stage(journal: Journal, materials: Materials, downloads: Path, job: Job) -> 
         hooks.append(f"use_libraries({relative!a})")
     if hooks:
         module = tools.STARTUP_MODULE
-        (new / journal.site / f"{module}.py").write_bytes(Path(startup.__file__).read_bytes())
+        tools.copy_startup_module(new / journal.site)
         line = "; ".join([f"import {module}", *(f"{module}.{hook}" for hook in hooks)])
         (new / journal.site / f"_gpu_assistant_repair_{journal.id}.pth").write_text(line + "\n", encoding="ascii")
     folders.remove_path(work)
@@ -79,16 +75,9 @@ def _lift_limits(journal: Journal) -> None:
     """In an environment of ours, pip would otherwise hold the changed packages to their old versions."""
     limits = Path(journal.prefix, pip_limits.FILE)
     if limits.is_file() and Path(journal.prefix, journal.site, f"{tools.STARTUP_MODULE}.pth").exists():
-        changed = {change.name for change in journal.changes.packages}
-        lines = limits.read_bytes().splitlines(keepends=True)
-        pins = (re.match(rb"([\w.-]+)(==|<0)", line) for line in lines)
-        kept = [
-            line
-            for line, pin in zip(lines, pins, strict=True)
-            if not (pin and canonicalize_name(pin[1].decode()) in changed)
-        ]
-        if kept != lines:
-            (journal.store / "new" / limits.name).write_bytes(b"".join(kept))
+        before = limits.read_bytes()
+        if (after := pip_limits.after_repair(before, journal.changes.packages)) != before:
+            (journal.store / "new" / limits.name).write_bytes(after)
 
 
 def _libraries(
@@ -99,6 +88,7 @@ def _libraries(
 
     tools.link_conda(files("conda-forge"), root, work / "conda", job)
     folders.remove_path(root / "conda-meta")  # or conda would take it for an environment
-    tools.install_with_uv(Path(sys.executable), files("pypi"), work, dict(os.environ), job, f"--target={root}")
+    ours = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
+    tools.install_with_uv(Path(sys.executable), files("pypi"), work, ours, job, f"--target={root}")
     tools.link_conda(files("conda-forge", helpers), work / "helpers", work / "conda", job)
     tools.unpack_archives(files("nvidia"), root, work / "helpers", work, job)

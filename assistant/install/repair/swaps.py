@@ -102,10 +102,18 @@ class Exchange:
         self.old.mkdir(parents=True, exist_ok=True)
         return tuple(swaps), tuple(path for path in _folders_above(coming) if not (self.prefix / path).is_dir())
 
+    @property
+    def _bridge_code(self) -> str:
+        return _BRIDGE_CODE.format(path=f"{UNDO_FOLDER}/{self._journal.id}/old/{self._journal.site}")
+
+    def lift_own_bridge(self) -> None:
+        """A later repair that was cut short may be leaning on another."""
+        if self._bridge.is_file() and self._bridge.read_text("ascii", "replace") == self._bridge_code:
+            self._bridge.unlink()
+
     def _lay_bridge(self) -> None:
-        path = f"{UNDO_FOLDER}/{self._journal.id}/old/{self._journal.site}"
         if (self.old / self._journal.site).is_dir() and not self._bridge.exists():
-            (self._store / BRIDGE).write_text(_BRIDGE_CODE.format(path=path), encoding="ascii")
+            (self._store / BRIDGE).write_text(self._bridge_code, encoding="ascii")
             os.replace(self._store / BRIDGE, self._bridge)
 
     def forward(self, job: Job) -> None:

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from assistant.install.repair import journals, settings, staging
 from assistant.install.repair.contents import Contents
-from assistant.install.repair.swaps import BRIDGE, Exchange, files_in
+from assistant.install.repair.swaps import Exchange, files_in
 from assistant.model.base import Problem, say
 from assistant.model.catalogue import within
 from assistant.model.events import Job, Step
@@ -127,7 +127,7 @@ def forget(journal: Journal) -> None:
     if journal.state in ("changing", "done"):
         journals.save(replace(journal, state="undone"))
     if journal.changes.touch_environment:
-        Path(journal.prefix, journal.site, BRIDGE).unlink(missing_ok=True)
+        Exchange(journal).lift_own_bridge()
         folders.remove_path(journal.store)
         folders.remove_if_empty(journal.store.parent, must_go=True)
     journals.forget(journal.id)

@@ -99,9 +99,6 @@ class ProjectPage(Page):
         self.task.start(partial(_planned, folder, asked))
         self.redraw()
 
-    def _toggle(self, name: str) -> None:
-        self._work_out(replace(self._asked, allowed=set(self._asked.allowed) ^ {name}))
-
     def _cancel(self) -> None:
         self.task.reset()
         self._folder = None
@@ -140,10 +137,10 @@ class ProjectPage(Page):
 
     def _consent(self, consent: Consent) -> QWidget:
         box, text = QCheckBox(), self.words(describe(consent))
-        box.setObjectName(f"allow-{consent.name}")
+        box.setObjectName(f"allow-{consent.risk}-{consent.name}")
         box.setAccessibleName(text)
-        box.setChecked(consent.name in self._asked.allowed)
-        box.clicked.connect(lambda: self._toggle(consent.name))
+        box.setChecked(self._asked.allows(consent))
+        box.clicked.connect(lambda: self._work_out(self._asked.toggled(consent)))
         return row(box, label(text), grow=1)
 
     def _outcome(self, planned: ProjectPlan) -> QWidget:

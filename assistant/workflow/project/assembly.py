@@ -9,13 +9,14 @@ import msgspec
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from assistant.install.resolver import Choice, Conflict, Target, artifacts_of, best_file, is_cuda_package, resolve
+from assistant.install.resolver import Choice, Conflict, Target, artifacts_of, best_file, resolve
 from assistant.knowledge import resources
 from assistant.model.base import major_minor, numbers
 from assistant.model.plan import Artifact, Stack
 from assistant.planning.project.needs import Limit
-from assistant.planning.requirements import active_requirements
-from assistant.workflow.project.candidates import Candidate, main_artifact
+from assistant.planning.requirements import is_cuda_package, needs_besides_cuda
+from assistant.planning.wheel_tags import for_python
+from assistant.workflow.project.candidates import Candidate
 from assistant.workflow.project.wants import Wants, requirement_of
 
 CONTEMPORARY = timedelta(days=180)
@@ -39,26 +40,19 @@ def _conda_part(stack: Stack, python: str) -> list[Artifact]:
     if major_minor(python) == major_minor(stack.python):
         return own
     bare = [a for row in resources.stacks("python", stack.os) if row.python == python for a in row.artifacts]
+    if not bare:  # the user's own is copied
+        return list(stack.unpackers)
     return [*bare, *(artifact for artifact in own if artifact.name in ("cudatoolkit", "cudnn"))]
-
-
-def for_python(artifact: Artifact, old: str, new: str) -> Artifact:
-    """A vendor publishes its wheels for the same Pythons as on PyPI."""
-    before, after = ("cp" + major_minor(python).replace(".", "") for python in (old, new))
-    abi = after + ("m" if numbers(new) < (3, 8) else "")
-    return msgspec.structs.replace(
-        artifact, filename=re.sub(rf"{before}-{before}m?-", f"{after}-{abi}-", artifact.filename)
-    )
 
 
 class Assembler:
     def __init__(self, wants: Wants, candidate: Candidate, target: Target) -> None:
         self.wants, self.candidate, self.index = wants, candidate, wants.index
         stack, python = candidate.stack, candidate.python
-        self.main = main_artifact(stack)
+        self.main = wants.framework.main_artifact(stack)
         self.fixed = [
             *_conda_part(stack, python),
-            *(for_python(artifact, stack.python, python) for artifact in stack.artifacts if artifact.is_from_vendor),
+            *(for_python(artifact, stack, python) for artifact in stack.artifacts if artifact.is_from_vendor),
         ]
         provided = {
             artifact.name: artifact.version
@@ -111,8 +105,7 @@ class Assembler:
         if candidate.release and not self.main.is_from_vendor:
             yield Requirement(f"{self.name}=={candidate.release.version}")
         elif candidate.release and (link := self.target.wheel_of(candidate.release)):
-            needs = active_requirements(self.index.contents(link).requires, os, python)
-            yield from (need for need in needs if not is_cuda_package(canonicalize_name(need.name)))
+            yield from needs_besides_cuda(self.index.contents(link).requires, os, python)
         for artifact in candidate.stack.artifacts:
             is_companion = artifact.name in self.wants.tied[1:]
             if artifact.is_from_vendor and artifact.name == "torchvision":

@@ -12,7 +12,7 @@ from assistant.install.package_index import Release
 from assistant.install.resolver import Target, best_file
 from assistant.knowledge import resources
 from assistant.model.base import major_minor, numbers
-from assistant.model.plan import Artifact, Decision, Stack, Wish
+from assistant.model.plan import Decision, Stack, Wish
 from assistant.model.project import Use
 from assistant.model.snapshot import Snapshot
 from assistant.planning.project import needs
@@ -33,12 +33,6 @@ class Candidate:
     missing: tuple[Use, ...]
     misfit: tuple[int, ...]  # with the code. Only the candidates with the least will do
     preference: tuple[object, ...]
-
-
-def main_artifact(stack: Stack) -> Artifact:
-    framework = resources.catalogue().framework(stack.framework)
-    names = (*framework.distributions, framework.name)  # the last is conda's
-    return min((a for a in stack.artifacts if a.name in names), key=lambda artifact: names.index(artifact.name))
 
 
 class Candidates:
@@ -72,7 +66,7 @@ class Candidates:
 
     def _release_of(self, stack: Stack, pins: Sequence[needs.Limit]) -> Release | None:
         """Another patch release, where the project pins one."""
-        main, index = main_artifact(stack), self.wants.index
+        main, index = self.wants.framework.main_artifact(stack), self.wants.index
         if main.registry == "conda-forge":
             return None
         everything = [*index.releases(main.name), *(index.releases(self.wants.package) if main.is_from_vendor else ())]
@@ -125,7 +119,7 @@ class Candidates:
         wrong_python, without_wheel, *lesser = unfitness(python)
         missing = tuple(use for name, version in versions.items() for use in wants.missing(name, version))
         off_pins = [needs.distance(pins[name], versions.get(name, "0")) for name in wants.tied]
-        is_gone = release is None and main_artifact(stack).registry == "pypi"
+        is_gone = release is None and wants.framework.main_artifact(stack).registry == "pypi"
         misfit = (is_gone, off_pins[0], wrong_python, sum(off_pins[1:]), len(missing) + without_wheel)
         # A framework seldom works with a NumPy that is years older than its own.
         gaps = (needs.distance([limit], in_stack[limit.package]) for limit in by_names if limit.package in in_stack)

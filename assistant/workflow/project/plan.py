@@ -1,10 +1,12 @@
 """One plan for a project, from its code, the card, the driver and the OS together."""
 
+import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
+from packaging.utils import canonicalize_name
 
 from assistant.install import sources
 from assistant.install.package_index import PackageIndex
@@ -13,7 +15,7 @@ from assistant.knowledge import resources
 from assistant.model.base import Message, major_minor, numbers, say
 from assistant.model.events import Job, Step
 from assistant.model.plan import Decision, Wish
-from assistant.model.project import Consent, Project, ProjectPart
+from assistant.model.project import Consent, Project, ProjectPart, Risk
 from assistant.model.snapshot import Snapshot
 from assistant.planning.project import needs
 from assistant.system.host import OS
@@ -31,7 +33,17 @@ class Asked:
     sources: Sequence[str]
     cpu: bool = False
     gpu_index: int | None = None
-    allowed: Collection[str] = ()  # the names of consents
+    named: Collection[str] = ()  # by --allow, for whatever risk goes by that name
+    agreed: frozenset[tuple[Risk, str]] = frozenset()  # each to the one question that was put
+
+    def allowed(self, risk: Risk) -> set[str]:
+        return {*self.named, *(name for own, name in self.agreed if own == risk)}
+
+    def allows(self, consent: Consent) -> bool:
+        return consent.name in self.allowed(consent.risk)
+
+    def toggled(self, consent: Consent) -> "Asked":
+        return dataclasses.replace(self, agreed=self.agreed ^ {(consent.risk, consent.name)})
 
 
 @dataclass(frozen=True)
@@ -52,9 +64,9 @@ def plan_project(project: Project, snapshot: Snapshot, asked: Asked, job: Job) -
         return ProjectPlan(Decision(None, (*said, *notes)))
 
     job.emit(Step(say("project.looking_up")))
-    extra = [consent.name for consent in project.consents if consent.risk == "index" and consent.name in asked.allowed]
+    extra = [consent.name for consent in project.consents if consent.risk == "index" and asked.allows(consent)]
     index = PackageIndex(sources.resolve(asked.sources).pypi, job, extra)
-    wants = Wants(project, framework, snapshot.system.os, index, asked.allowed)
+    wants = Wants(project, framework, snapshot.system.os, index, asked.allowed("guess"))
     planned = _Planning(wants, snapshot, asked, job).plan()
     return ProjectPlan(
         Decision(planned.decision.plan, (*planned.decision.reasons, *notes)), planned.consents, planned.works_on_cpu
@@ -136,13 +148,13 @@ class _Planning:
         declared = {pin.package for pin in wants.pins}
         for name, uses in wants.uses.items():
             if (
-                uses[0].top in self.asked.allowed
+                uses[0].top in self.asked.allowed("guess")
                 and name not in declared
                 and not packages.distribution_of(uses[0].name)
             ):
                 yield Consent("guess", uses[0].top, uses[0].place)
         for top, use in wants.strangers.items():
-            if top not in provided and top != "cupy" and wants.index.releases(top.lower().replace("_", "-")):
+            if top not in provided and top != "cupy" and wants.index.releases(canonicalize_name(top)):
                 yield Consent("guess", top, use.place)
         for artifact in assembly.stack.artifacts:
             if (
@@ -164,8 +176,8 @@ class _Planning:
         paths = [path for choice in assembly.choices if choice.link for path in wants.index.contents(choice.link).paths]
         provided = sorted(top_modules(paths) | {wants.framework.module})
         consents = tuple(dict.fromkeys(self._consents(assembly, provided)))
-        allowed = tuple(consent for consent in consents if consent.name in self.asked.allowed)
-        withheld = {consent.name for consent in consents if consent.risk == "source"} - set(self.asked.allowed)
+        allowed = tuple(consent for consent in consents if self.asked.allows(consent))
+        withheld = {consent.name for consent in consents if consent.risk == "source"} - self.asked.allowed("source")
         stack = replace(
             stack, artifacts=tuple(artifact for artifact in stack.artifacts if artifact.name not in withheld)
         )

@@ -64,7 +64,8 @@ def for_packages(wants: Wants, candidate: Candidate, assembly: Assembly, provide
         if hints := [hint for hint in project.hints if hint.package in candidate.versions]:
             yield say("project.hint", place=hints[0].place, package=hints[0].package, version=hints[0].version)
         if project.date:
-            yield say("project.date", date=project.date)
+            is_dated = any(release.date for release in wants.index.releases("pip"))  # which every plan has
+            yield say("project.date" if is_dated else "project.date_unused", date=project.date)
     for package in wants.loose_packages():
         if package in versions:
             yield from from_names(wants, package, versions[package])

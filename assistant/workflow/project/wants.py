@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterator
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from assistant.install.name_lookup import NameLookup
 from assistant.install.package_index import PackageIndex
-from assistant.install.resolver import Target, best_file, is_cuda_package
+from assistant.install.resolver import Target, best_file
 from assistant.knowledge import resources
 from assistant.model.base import OsName, major, numbers
 from assistant.model.catalogue import Framework
 from assistant.model.project import Project, Span, Use
 from assistant.planning.project import needs, spans
 from assistant.planning.project.needs import Limit
+from assistant.planning.requirements import is_cuda_package
 from assistant.planning.wheel_tags import NEWEST_GLIBC
 
 
@@ -68,7 +70,7 @@ class Wants:
             known = self.package if use.top == self.framework.module else resources.packages().distribution_of(use.name)
             package = known if known in (*self.tied, *pinned) else declared.get(use.top, known)
             if package is None and use.top in allowed:
-                package = use.top.lower().replace("_", "-")
+                package = canonicalize_name(use.top)
             if package:
                 self.uses.setdefault(package, []).append(use)
             else:

@@ -7,18 +7,16 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from assistant.install.package_index import Release
-from assistant.install.resolver import is_cuda_package
 from assistant.knowledge import resources
 from assistant.model.base import major_minor, numbers, say
 from assistant.model.catalogue import Framework
 from assistant.model.plan import Stack, Wish
 from assistant.model.project import Place
 from assistant.planning.project import needs
-from assistant.planning.requirements import active_requirements
+from assistant.planning.requirements import is_cuda_package, needs_besides_cuda
+from assistant.planning.wheel_tags import for_python
 from assistant.workflow.examine import choose
-from assistant.workflow.project.assembly import for_python
-from assistant.workflow.project.candidates import main_artifact
-from assistant.workflow.repair.packages import Wanted, name_of
+from assistant.workflow.repair.packages import Wanted
 from assistant.workflow.repair.patient import Obstacle, Patient
 
 FIND_NVIDIAS_WHEELS = ("pytorch", "jax")  # the others are given their libraries in a folder of ours
@@ -30,7 +28,7 @@ def no_build(patient: Patient, framework: Framework) -> Obstacle:
 
 def _release_of(patient: Patient, framework: Framework, stack: Stack) -> Release | None:
     """On PyPI. A vendor publishes its own wheels for the same Pythons."""
-    main = main_artifact(stack)
+    main = framework.main_artifact(stack)
     if main.registry == "pypi":
         fitting = [r for r in patient.index.releases(main.name) if str(r.version) == main.version]
     else:
@@ -60,7 +58,8 @@ def nearest_build(patient: Patient, framework: Framework, version: str, limit: s
 
 def want_build(patient: Patient, wanted: Wanted, stack: Stack, release: Release) -> None:
     """Adds the framework, the companions that the environment has, and the CUDA packages that are tied to it."""
-    framework, main = resources.catalogue().framework(stack.framework), main_artifact(stack)
+    framework = resources.catalogue().framework(stack.framework)
+    main = framework.main_artifact(stack)
     installed, name = patient.python.packages, main.name if main.is_from_vendor else release.name
     tied = [other for other in (*framework.companions, *framework.comes_with) if other in installed]
     wanted.afresh.add(name)
@@ -70,13 +69,12 @@ def want_build(patient: Patient, wanted: Wanted, stack: Stack, release: Release)
     # A stack from conda-forge pins no CUDA for PyPI's build, which then brings its own.
     wanted.framework += () if main.registry == "conda-forge" else (name, *tied)
     if main.is_from_vendor and (wheel := patient.target.wheel_of(release)):
-        own = active_requirements(patient.index.contents(wheel).requires, stack.os, patient.version)
-        wanted.requirements += (need for need in own if not is_cuda_package(name_of(need)))
+        wanted.requirements += needs_besides_cuda(patient.index.contents(wheel).requires, stack.os, patient.version)
     else:
         wanted.requirements.append(Requirement(f"{name}=={release.version}"))
     for artifact in stack.artifacts:
         if artifact.registry in ("pytorch", "paddle") and artifact.name in (name, *tied):
-            wanted.from_vendor.append(for_python(artifact, stack.python, patient.version))
+            wanted.from_vendor.append(for_python(artifact, stack, patient.version))
         elif artifact.name in tied:
             wanted.requirements.append(Requirement(f"{artifact.name}=={major_minor(artifact.version)}.*"))
             wanted.afresh |= {artifact.name} if "+" in installed[artifact.name] else set()  # of another variant

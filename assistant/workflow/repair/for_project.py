@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from assistant.knowledge import resources
 from assistant.model.base import Message, major, major_minor, say
@@ -109,7 +110,7 @@ class ProjectNeeds:
         if strangers := [
             use
             for top, use in wants.strangers.items()
-            if top != "cupy" and top.lower().replace("_", "-") not in self._installed
+            if top != "cupy" and canonicalize_name(top) not in self._installed
         ]:
             self.left_out.append(
                 say("repair.needs_consent", names=reasons.listed(f"{use.top} ({use.place})" for use in strangers))

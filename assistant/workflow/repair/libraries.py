@@ -33,8 +33,8 @@ class Libraries:
             self.needs_links = True
         taken = [a for a in stack.artifacts if _part_of(a) in parts and a not in self.artifacts]
         self.artifacts += taken
-        if any(artifact.filename.endswith(".exe") for artifact in taken):
-            self.tools += (a for a in stack.artifacts if a.registry == "conda-forge" and not _part_of(a))
+        if any(artifact.registry == "nvidia" and _part_of(artifact) == "cuda" for artifact in taken):
+            self.tools += (a for a in stack.unpackers if not _part_of(a))
 
 
 def _part_of(artifact: Artifact) -> str | None:

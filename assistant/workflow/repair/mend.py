@@ -3,31 +3,35 @@
 import dataclasses
 from collections.abc import Sequence
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 
 from assistant.collect.project_names import unresolved_names
 from assistant.collect.snapshot import take_snapshot
-from assistant.install import location, receipts, sharing, supplied, tools
-from assistant.install.download import Downloader
+from assistant.install import location, receipts, sharing, tools
 from assistant.install.repair import journals, transaction
 from assistant.knowledge import resources
-from assistant.model.base import Device, Problem, say
+from assistant.model.base import Device, say
 from assistant.model.events import Job, Step
 from assistant.model.finding import Finding
+from assistant.model.plan import Artifact
 from assistant.model.receipt import Receipt
 from assistant.model.repair import Journal
 from assistant.system import folders
 from assistant.workflow import prove
 from assistant.workflow.changing import changing_files
 from assistant.workflow.examine import findings_for
+from assistant.workflow.fetching import fetch
 from assistant.workflow.repair import variables
-from assistant.workflow.repair.patient import Obstacle, require_idle
+from assistant.workflow.repair.patient import require_idle
 from assistant.workflow.repair.plan import RepairPlan, matters_on_cpu
 
 
-def _require_space(folder: Path, needed: int) -> None:
-    if problem := location.lack_of_space(folder, needed, folders.free_space(folder)):
-        raise problem
+def _require_space(downloads: Path, prefix: Path, artifacts: Sequence[Artifact]) -> None:
+    stored = sharing.bytes_to_store(artifacts, downloads)
+    for folder, needed in ((downloads, stored), (prefix, stored + sum(artifact.unpacked for artifact in artifacts))):
+        if problem := location.lack_of_space(folder, needed, folders.free_space(folder)):
+            raise problem
 
 
 def mend(plan: RepairPlan, job: Job, files: Sequence[Path] = ()) -> Journal:
@@ -35,23 +39,12 @@ def mend(plan: RepairPlan, job: Job, files: Sequence[Path] = ()) -> Journal:
     python, downloads = plan.python, plan.downloads
     with changing_files():
         if python and plan.artifacts:
-            _require_space(downloads, plan.to_download)
-            _require_space(Path(python.prefix), plan.to_download + sum(a.unpacked for a in plan.artifacts))
-            receipts.note_download_folder(downloads)
-            job.emit(Step(say("progress.preparing")))
-            for file in files:
-                supplied.accept(file, plan.artifacts, downloads, job)
-            sharing.borrow_downloads(plan.artifacts, downloads, job)
-            downloader = Downloader(plan.sources, downloads, job)
-            artifacts = downloader.complete(plan.artifacts)
-            job.emit(Step(say("progress.downloading")))
-            downloader.fetch(artifacts)
+            require_space = partial(_require_space, downloads, Path(python.prefix))
+            require_space(plan.artifacts)
+            fetch(plan.artifacts, downloads, plan.sources, files, job, require_space)
         job.checkpoint()
-        try:
-            if python and plan.changes.touch_environment:
-                require_idle(Path(python.prefix))  # again, as the download may have taken an hour
-        except Obstacle as obstacle:
-            raise Problem(obstacle.message) from obstacle
+        if python and plan.changes.touch_environment:
+            require_idle(Path(python.prefix))  # again, as the download may have taken an hour
         now = datetime.now(timezone.utc).isoformat()
         place = (python.executable, python.prefix, tools.site_folder(python.version or "")) if python else ("", "", "")
         journal = Journal(journals.new_id(), now, *place, plan.changes, plan.materials.python_version)
@@ -70,7 +63,7 @@ def check_again(plan: RepairPlan, job: Job) -> tuple[tuple[Finding, ...], list[p
     device: Device = "cpu" if plan.cpu else "gpu"
     names = [found.framework for python in snapshot.pythons for found in python.installations]
     usable = [name for name in names if not plan.cpu or catalogue.framework(name).has_cpu_mode]
-    verified = [prove.verify(executables[0], name, device, job)[0] for name in usable]
+    verified = [prove.verify_in(snapshot, name, device, job) for name in usable]
     if plan.project and verified:
         job.emit(Step(say("project.checking")))
         uses = [use for use in plan.project.uses if use.need != "optional"]

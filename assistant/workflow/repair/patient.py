@@ -11,19 +11,15 @@ from assistant.install.package_index import PackageIndex
 from assistant.install.repair import journals
 from assistant.install.repair.contents import Contents
 from assistant.install.resolver import Target
-from assistant.model.base import Message, say
+from assistant.model.base import Problem, say
 from assistant.model.events import Job
 from assistant.model.snapshot import Python, Snapshot
 from assistant.planning.wheel_tags import glibc_minor
 from assistant.system import folders
 
 
-class Obstacle(Exception):
+class Obstacle(Problem):
     """Why this environment cannot be mended in place."""
-
-    def __init__(self, message: Message) -> None:
-        super().__init__(message.key)
-        self.message = message
 
 
 @dataclass
