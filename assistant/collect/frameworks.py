@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,11 +58,10 @@ def _installation(
     own = [distributions[name] for name in framework.distributions if name in distributions]
     if not own:
         return None
-    # Variants share one folder, which the last to be installed has overwritten. TensorFlow's wrap one another.
-    main = own[0] if framework.name == "tensorflow" else max(own, key=lambda one: _installed_at(one.metadata))
+    main = _on_disk(own)
     package = main.metadata.parent / framework.module
     # TensorFlow 1.15 to 2.1 keep their files in a second package.
-    if os.path.isdir(core := package.with_name(f"{framework.module}_core")):
+    if os.path.isfile((core := package.with_name(f"{framework.module}_core")) / "__init__.py"):
         package = core
     requires = [line for one in own if one.version == main.version for line in _requirements(one)]
     companions = {
@@ -87,6 +86,14 @@ def _installation(
     return with_libraries(installation, interpreter)
 
 
+def _on_disk(variants: Sequence[Distribution]) -> Distribution:
+    """They share one folder, which the last to be installed has overwritten."""
+    # tensorflow-gpu 2.12 is empty, and TensorFlow's variants of one version wrap one another.
+    real = [one for one in variants if not (one.name == "tensorflow-gpu" and numbers(one.version) >= (2, 12))]
+    last = max(real or variants, key=lambda one: _installed_at(one.metadata))
+    return next(one for one in variants if one.version == last.version) if last.name.startswith("tensorflow") else last
+
+
 def _installed_at(metadata: Path) -> float:
     try:
         return metadata.stat().st_mtime
@@ -107,6 +114,8 @@ def _shadow(module: str, home: Path, interpreter: Interpreter) -> str | None:
 
 def _with_catalogue(framework: Framework, installation: Installation) -> Installation:
     """Fills in what a GPU build's files leave unsaid."""
+    names_family = installation.cuda is not None and "." not in installation.cuda
+    installation = msgspec.structs.replace(installation, takes_later_cuda=names_family)
     build = installation.gpu_build and framework.build(installation.version, OS, installation.cuda)
     if not build:
         return installation

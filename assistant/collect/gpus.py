@@ -45,19 +45,11 @@ def _driver(outcome: Outcome, has_cards: bool) -> Driver:
     return Driver(state, facts.get("version"), facts.get("cuda"), detail)
 
 
-def _identified(name: str, capability: str | None, seems_newer: bool) -> Gpu:
-    cards = catalogue()
-    if cards.is_newer_capability(capability) if capability else seems_newer:
-        return Gpu(name, cards.newer_cards.capability, is_guess=True)
-    architecture = cards.architecture(capability or "")
-    return Gpu(name, capability, architecture.name if architecture else None)
-
-
 def _from_bus(device: int) -> Gpu:
     known = catalogue().pci_card(device)
     pci_id = f"10de:{device:04x}"
     name = f"NVIDIA {known.name}" if known else f"NVIDIA (PCI {pci_id})"
-    gpu = _identified(name, known.capability if known else None, catalogue().is_newer_device(device))
+    gpu = catalogue().identify(name, known.capability if known else None, catalogue().is_newer_device(device))
     return msgspec.structs.replace(gpu, pci_id=pci_id, has_driver=False)
 
 
@@ -67,7 +59,7 @@ def _from_driver(record: Record) -> Gpu:
     by_id = None if on_bus.is_guess else on_bus.capability
     capability = record["capability"] or by_id or catalogue().capability_of(name)
     return msgspec.structs.replace(
-        _identified(name, capability, on_bus.is_guess or catalogue().is_newer_name(name)),
+        catalogue().identify(name, capability, on_bus.is_guess or catalogue().is_newer_name(name)),
         memory_total=record["memory_total"],
         memory_used=record["memory_used"],
         uuid=record["uuid"],

@@ -29,7 +29,13 @@ def with_strays(
         return list(libraries)
     searched = (Path(folder) for search in searches for folder in search.folders)
     folders = dict.fromkeys(
-        (*interpreter.library_path, interpreter.base_prefix, *_likely_folders(interpreter), *searched)
+        (
+            *interpreter.library_path,
+            interpreter.base_prefix,
+            interpreter.prefix / "lib",
+            *_likely_folders(interpreter),
+            *searched,
+        )
     )
     files = [(folder, name) for folder in folders for name in _names_in(folder)]
     # cuDNN 9 has one subfolder for each CUDA, and its archives have the CUDA in their names.

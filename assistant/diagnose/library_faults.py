@@ -72,4 +72,9 @@ def _waits_for_another(installation: Installation, library: Library) -> bool:
         failed = other.load is not None and other.load.path is None
         return other.winner is not None and not failed and not copy_fault(installation, other, other.winner)
 
-    return not all(is_sound(other) for other in installation.libraries if library.name in other.needed_by)
+    def is_needed(other: Library) -> bool:
+        # On Linux only the loader's error tells, which starts with the name that it could not open.
+        is_blamed = library.load is not None and f"{other.name}: cannot open" in (library.load.error or "")
+        return library.name in other.needed_by or (other is not library and is_blamed)
+
+    return not all(map(is_sound, filter(is_needed, installation.libraries)))

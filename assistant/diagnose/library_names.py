@@ -37,6 +37,8 @@ def cuda_of(name: str) -> str | None:
     if not found or component_of(name) != "cuda":
         return None
     part, number = found.groups()
+    if major(number) >= 2000:  # from CUDA 11 on, CUPTI is numbered by the year
+        return None
     if "." not in number and (len(number) == 3 or number[0] in "6789"):
         number = f"{number[:-1]}.{number[-1]}"
     if major(number) >= 11 and "." in number:  # cudart64_110 serves all of 11.x, and nvrtc64_120 all of 12.x

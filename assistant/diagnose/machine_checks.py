@@ -88,6 +88,9 @@ def visible_gpus(context: Context) -> list[Gpu]:
     setting = context.snapshot.variables.get("CUDA_VISIBLE_DEVICES")
     if setting is None:
         return gpus
+    if context.snapshot.variables.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID":
+        # Unlike NVML, CUDA counts from the card that it takes for the fastest.
+        gpus.sort(key=lambda gpu: numbers(gpu.capability or ""), reverse=True)
     visible = []
     for entry in (part.strip() for part in setting.split(",")):
         if index := re.match(r"[0-9]{1,6}", entry):

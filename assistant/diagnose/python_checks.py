@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from assistant.diagnose.context import Context, Hit, build_evidence
 from assistant.diagnose.machine_checks import visible_gpus
 from assistant.model.base import numbers, say
-from assistant.model.catalogue import within
+from assistant.model.catalogue import Build, within
 from assistant.model.snapshot import Gpu, Installation, Python
 from assistant.planning import compatibility
 from assistant.planning.compatibility import Fit
@@ -83,14 +83,22 @@ def no_windows_gpu_build(context: Context) -> Iterator[Hit]:
     return _cpu_builds(context, published=False)
 
 
+def _build_of(context: Context, found: Installation) -> Build | None:
+    return context.catalogue.framework(found.framework).build(found.version, context.snapshot.system.os, found.cuda)
+
+
 def _fits(context: Context, found: Installation) -> list[tuple[Gpu, Fit]]:
-    cuda = found.cuda_installed or found.cuda
+    catalogue, cuda, build = context.catalogue, found.cuda_installed or found.cuda, _build_of(context, found)
+
+    def fit_on(capability: str, cuda: str) -> Fit:
+        fit = compatibility.card_fit(catalogue, capability, cuda, found.cudnn, found.kernels, build)
+        if fit == "too-new" and found.takes_later_cuda and not found.cuda_installed:  # the toolkit may be any of them
+            last = catalogue.last_of_family(cuda)
+            return compatibility.card_fit(catalogue, capability, last, found.cudnn, found.kernels, build)
+        return fit
+
     gpus = visible_gpus(context) or context.snapshot.gpus
-    return [
-        (gpu, compatibility.card_fit(context.catalogue, gpu.capability, cuda, found.cudnn, found.kernels))
-        for gpu in gpus
-        if cuda and gpu.capability
-    ]
+    return [(gpu, fit_on(gpu.capability, cuda)) for gpu in gpus if cuda and gpu.capability]
 
 
 def _only_fit(context: Context, wanted: Fit) -> Iterator[Hit]:
@@ -123,7 +131,8 @@ def driver_too_old(context: Context) -> Iterator[Hit]:
     for python, found in context.installations():
         for gpu, fit in [(gpu, fit) for gpu, fit in _fits(context, found) if fit in ("native", "ptx")][:1]:
             driver = compatibility.working_driver(catalogue, snapshot, gpu)
-            needed = compatibility.driver_for_build(catalogue, found.cuda or "", compatibility.driver_os(snapshot), fit)
+            os, build = compatibility.driver_os(snapshot), _build_of(context, found)
+            needed = compatibility.driver_for_build(catalogue, found.cuda or "", os, fit, build)
             if driver and needed and numbers(driver) < numbers(needed):
                 evidence = [f"driver {driver} < {needed}", build_evidence(found)]
                 yield Hit(evidence, {"driver": driver, "needed": needed}, python, found, gpu)

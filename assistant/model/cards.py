@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from assistant.model.base import Row, numbers
+from assistant.model.snapshot import Gpu
 
 _FAMILIES = "quadro|tesla|titan|rtx|gt[xs]?|mx|nvs|cmp|grid"
 # In order. Each step relies on those before it.
@@ -108,6 +109,12 @@ class Cards(Row, frozen=True):
 
     def is_newer_capability(self, capability: str) -> bool:
         return all(numbers(capability) > numbers(known) for row in self.architectures for known in row.capabilities)
+
+    def identify(self, name: str, capability: str | None, seems_newer: bool) -> Gpu:
+        if self.is_newer_capability(capability) if capability else seems_newer:
+            return Gpu(name, self.newer_cards.capability, is_guess=True)
+        architecture = self.architecture(capability or "")
+        return Gpu(name, capability, architecture.name if architecture else None)
 
     def _is_of_another_maker(self, card: str) -> bool:
         return bool(re.search(self.other_makers, unicodedata.normalize("NFKC", card).lower()))

@@ -102,6 +102,7 @@ class Installation(Value, frozen=True):
     searches: tuple[Search, ...] = ()
     shadowed_by: str | None = None
     imports: bool | None = None  # known once it has been tried
+    takes_later_cuda: bool = False  # it is built for a whole family, of which `cuda` is the first release that will do
 
 
 class Python(Value, frozen=True):

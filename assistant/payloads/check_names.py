@@ -37,9 +37,9 @@ def resolve(dotted):
 def main():
     # type: () -> None
     protocol.silence_crash_dialogs()
-    del sys.path[:2]  # our own folder, twice
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != here]
     for name in protocol.receive():
-        protocol.send(trying=name)
         try:
             resolve(str(name))
             protocol.send(name=name)

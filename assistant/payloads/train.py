@@ -4,8 +4,10 @@ Each framework's own steps are in train_<framework>.py. They say where each resu
 """
 
 import ctypes
+import math
 import os
 import sys
+from random import Random
 
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 MYPY = False
@@ -45,6 +47,34 @@ def batches(steps):
         labels = random.randint(CLASSES, size=BATCH)
         stripes = numpy.sin(directions[labels] + random.uniform(0, 6.28, (BATCH, 1, 1)))
         yield (stripes + random.normal(0, 1, stripes.shape)).astype("float32"), labels.astype("int64")
+
+
+def has_numpy():
+    # type: () -> bool
+    """One that is there and broken fails the test, as it would the user's code."""
+    try:
+        __import__("numpy")
+    except ImportError as error:
+        if str(error).replace("'", "") != "No module named numpy":
+            raise
+        return False
+    return True
+
+
+def listed_batches(steps):
+    # type: (int) -> Any
+    """The like as plain lists, for PyTorch, which is installed and works without NumPy."""
+    dice = Random(0)
+
+    def image(label):
+        # type: (int) -> Any
+        down, across = ((1, 0), (0, 1), (1, 1), (1, -1))[label]
+        phase = dice.uniform(0, 6.28)
+        return [[math.sin(down * y + across * x + phase) + dice.gauss(0, 1) for x in range(SIDE)] for y in range(SIDE)]
+
+    for _ in range(steps):
+        labels = [dice.randrange(CLASSES) for _ in range(BATCH)]
+        yield [image(label) for label in labels], labels
 
 
 def convolve(framework):
@@ -89,7 +119,8 @@ def climb(request):
         protocol.send(end="training", **convolve(framework))
         return
     framework.build(CLASSES, RATE)
-    for images, labels in batches(request["steps"]):
+    lacks_numpy = request["framework"] == "pytorch" and not has_numpy()
+    for images, labels in (listed_batches if lacks_numpy else batches)(request["steps"]):
         loss, used = framework.step(images, labels)
         places = sorted(set(places + used))
         protocol.send(loss=loss)

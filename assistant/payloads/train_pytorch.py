@@ -40,8 +40,9 @@ class Trainer(object):
     def step(self, images, labels):
         # type: (Any, Any) -> Any
         torch = self.torch
-        scores = self.network(torch.from_numpy(images[:, None]).to(self.device)).view(len(labels), -1)
-        loss = torch.nn.functional.cross_entropy(scores, torch.from_numpy(labels).to(self.device))
+        tensor = torch.tensor if isinstance(images, list) else torch.from_numpy  # type: Any
+        scores = self.network(tensor(images)[:, None].to(self.device)).view(len(labels), -1)
+        loss = torch.nn.functional.cross_entropy(scores, tensor(labels).to(self.device))
         self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step()

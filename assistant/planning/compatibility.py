@@ -3,13 +3,20 @@
 from typing import Literal
 
 from assistant.model.base import OsName, major, numbers
-from assistant.model.catalogue import Catalogue
+from assistant.model.catalogue import Build, Catalogue
 from assistant.model.snapshot import Gpu, Kernels, Snapshot
 
 Fit = Literal["native", "ptx", "too-old", "too-new"]
 
 
-def card_fit(catalogue: Catalogue, capability: str, cuda: str, cudnn: str | None, kernels: Kernels | None) -> Fit:
+def card_fit(
+    catalogue: Catalogue,
+    capability: str,
+    cuda: str,
+    cudnn: str | None,
+    kernels: Kernels | None,
+    build: Build | None = None,
+) -> Fit:
     """`too-old` and `too-new` speak of the card. Without `kernels`, only CUDA and cuDNN are judged."""
     card = numbers(capability)
     architecture = catalogue.architecture(capability)
@@ -19,6 +26,8 @@ def card_fit(catalogue: Catalogue, capability: str, cuda: str, cudnn: str | None
         numbers(cudnn) >= numbers(f.since) and card < numbers(f.capability) for f in catalogue.cudnn_floors
     ):
         return "too-old"
+    if build and build.last_generation and card[0] > build.last_generation:
+        return "too-new"
     if not _knows_generation(catalogue, cuda, capability):
         return "too-new"
     if kernels is None:
@@ -40,8 +49,9 @@ def _knows_generation(catalogue: Catalogue, cuda: str, capability: str) -> bool:
     )
 
 
-def driver_for_build(catalogue: Catalogue, cuda: str, os: OsName, fit: Fit) -> str | None:
-    return catalogue.own_driver(cuda, os) if fit == "ptx" else catalogue.lowest_driver(cuda, os)
+def driver_for_build(catalogue: Catalogue, cuda: str, os: OsName, fit: Fit, build: Build | None) -> str | None:
+    compiles = fit == "ptx" or (build and build.makes_ptx)
+    return catalogue.own_driver(cuda, os) if compiles else catalogue.lowest_driver(cuda, os)
 
 
 def driver_for_card(catalogue: Catalogue, capability: str, os: OsName) -> str | None:

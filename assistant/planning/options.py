@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from assistant.model.base import major, numbers
+from assistant.model.base import numbers
 from assistant.model.catalogue import Build, Catalogue
 from assistant.model.plan import Stack
 from assistant.model.snapshot import Gpu, Snapshot
@@ -29,9 +29,7 @@ def _build(catalogue: Catalogue, stack: Stack) -> Build:
 def fit_of(catalogue: Catalogue, stack: Stack, capability: str) -> Fit:
     assert stack.cuda
     build = _build(catalogue, stack)
-    if build.last_generation and major(capability) > build.last_generation:
-        return "too-new"
-    return compatibility.card_fit(catalogue, capability, stack.cuda, stack.cudnn, build.kernels)
+    return compatibility.card_fit(catalogue, capability, stack.cuda, stack.cudnn, build.kernels, build)
 
 
 def options_for(catalogue: Catalogue, snapshot: Snapshot, gpu: Gpu, stacks: Iterable[Stack]) -> list[Option]:
@@ -43,8 +41,7 @@ def options_for(catalogue: Catalogue, snapshot: Snapshot, gpu: Gpu, stacks: Iter
             continue
         own = catalogue.own_driver(stack.cuda, os) or ""
         driver = max(
-            own if _build(catalogue, stack).makes_ptx else "",
-            compatibility.driver_for_build(catalogue, stack.cuda, os, fit) or "",
+            compatibility.driver_for_build(catalogue, stack.cuda, os, fit, _build(catalogue, stack)) or "",
             compatibility.driver_for_card(catalogue, capability, os) or "",
             key=numbers,
         )

@@ -20,7 +20,7 @@ def parse_wish(catalogue: Catalogue, text: str, cpu: bool = False, gpu_index: in
     spelled, _, extra = name.replace("_", "-").rstrip("]").partition("[")
     for framework in catalogue.frameworks:
         if spelled in (framework.name, *framework.aliases, *framework.distributions, *framework.comes_with):
-            on_cpu = cpu or asked.endswith("+cpu") or extra == "cpu"
+            on_cpu = cpu or asked.endswith("+cpu") or extra == "cpu" or spelled.endswith("-cpu")
             cuda = cuda_in_name(f"{spelled}-{extra}", asked)
             version_of = spelled if version and spelled in framework.comes_with else None
             return Wish(framework.name, version[1] if version else None, on_cpu, gpu_index, cuda, version_of)
@@ -35,10 +35,9 @@ def describe_gpus(catalogue: Catalogue, name: str) -> tuple[Gpu, ...]:
         return ()
     given = re.fullmatch(r"(1?[0-9])[.。]([0-9])", text) or re.fullmatch(r"sm[_ ]?(1?[0-9])([0-9])[af]?", text)
     capability = f"{given[1]}.{given[2]}" if given else catalogue.capability_of(name)
-    if architecture := catalogue.architecture(capability or ""):
-        return (Gpu(name.strip(), capability, architecture.name),)
-    if catalogue.is_newer_capability(capability) if capability else catalogue.is_newer_name(name):
-        return (Gpu(name.strip(), catalogue.newer_cards.capability, is_guess=True),)
+    gpu = catalogue.identify(name.strip(), capability, catalogue.is_newer_name(name))
+    if gpu.architecture or gpu.is_guess:
+        return (gpu,)
     raise BadInput(say("problem.unknown_card", name=name))
 
 

@@ -1,5 +1,8 @@
 """Made-up packages with the real ones' file layouts, on a stand-in driver. The real ones run with -m heavy."""
 
+from assistant.workflow.examine import interpreter_at
+import os
+
 import pytest
 
 from tests.support.standin import Venv
@@ -94,3 +97,51 @@ def test_onnx_runtime_fails_on_a_silent_fall_back_or_a_wrong_result(venv, cli, p
     ran = cli("test", "--python", venv.python, "--json")
     where, detail = failed_stage(ran)
     assert (where, says in detail, ran.json["losses"]) == (stage, True, [])
+
+
+@pytest.mark.parametrize(
+    ("card", "version", "packages", "rules"),
+    [
+        ("RTX 5090:12.0", "580.88", [("cupy_cuda12x", "13.6.0")], []),
+        ("RTX 5090:12.0", "580.88", [("jax", "0.6.2"), ("jax_cuda12_plugin", "0.6.2")], []),
+        ("RTX 5090:12.0", "580.88", [("cupy_cuda11x", "13.6.0")], ["build-predates-card"]),
+        (
+            "RTX 5090:12.0",
+            "580.88",
+            [("cupy_cuda12x", "13.6.0"), ("nvidia_cuda_runtime_cu12", "12.4.127")],
+            ["build-predates-card"],
+        ),
+        ("H100:9.0", "580.88", [("cupy_cuda11x", "11.0.0")], ["build-predates-card"]),
+        ("RTX 2080:7.5", "455.23.05", [("cupy_cuda114", "9.4.0")], ["driver-older-than-build"]),
+    ],
+)
+def test_a_build_is_held_against_the_card_as_the_planner_holds_it(venv, cli, driver, card, version, packages, rules):
+    driver(f"Stand-in {card}", version)
+    for package in packages:
+        venv.add(*package)
+    assert [rule for rule in cli("check", "--python", venv.python, "--json").rules if "build" in rule] == rules
+
+
+@pytest.mark.parametrize(
+    ("installed", "version"),
+    [
+        ([("tensorflow", "2.15.0"), ("tensorflow_gpu", "2.10.0")], "2.10.0"),
+        ([("tensorflow_gpu", "2.10.0"), ("tensorflow", "2.15.0")], "2.15.0"),
+        ([("tensorflow", "2.15.0"), ("tensorflow_gpu", "2.12.0")], "2.15.0"),
+    ],
+)
+def test_of_two_tensorflows_the_last_to_write_its_files_counts(venv, cli, installed, version):
+    for day, (name, own) in enumerate(installed, 1):
+        os.utime(venv.add(name, own).site / f"{name}-{own}.dist-info", (day * 86400, day * 86400))
+    assert cli("check", "--python", venv.python, "--json").json["pythons"][0]["frameworks"][0]["version"] == version
+
+
+def test_an_emptied_tensorflow_core_is_passed_over(venv, cli):
+    venv.add_tensorflow("2.10.1", "build_info = {'cuda_version': '11.2', 'cudnn_version': '8', 'is_cuda_build': True}")
+    (venv.site / "tensorflow_core/__pycache__").mkdir(parents=True)
+    assert cli("check", "--python", venv.python, "--json").json["pythons"][0]["frameworks"][0]["cuda"] == "11.2"
+
+
+def test_a_folder_called_env_comes_before_the_command_of_that_name(venv, monkeypatch):
+    monkeypatch.chdir(venv.prefix.parent)
+    assert interpreter_at("env") == venv.python

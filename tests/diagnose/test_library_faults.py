@@ -21,3 +21,9 @@ def test_an_old_runtime_is_no_fault_once_the_import_has_worked():
     )
     assert faults(runtime) == ["too-old"]
     assert faults(runtime, imports=True) == [None]
+
+
+def test_on_linux_the_loaders_error_names_the_one_that_is_lacking():
+    error = Load(error="libcublas.so.11: cannot open shared object file: No such file or directory")
+    solver = Library("libcusolver.so.11", "cuda", copies=(Copy("a", "path"),), load=error)
+    assert faults(solver, Library("libcublas.so.11", "cuda")) == ["blocked", "absent"]

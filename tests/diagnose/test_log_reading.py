@@ -169,3 +169,13 @@ def test_any_bytes_are_explained_or_refused(data, start):
         assert explained(read(start + data))["verdict"]
     except BadInput as refusal:
         assert refusal.message.key in ("problem.not_text", "problem.empty_log", "problem.is_picture")
+
+
+@pytest.mark.parametrize("death", ["Killed", "已杀死", "Segmentation fault (core dumped)", "Aborted (core dumped)"])
+def test_the_shells_last_word_is_not_joined_to_even_lines_of_progress(death):
+    progress = [f"Epoch 1/10 | step {step}00/5000 | loss 0.1123 | lr 0.00100 | 1.2 it/s" for step in range(1, 6)]
+    assert tidy("\n".join([*progress, death])) == [*progress, death]
+
+
+def test_cuptis_year_is_no_cuda_version():
+    assert (cuda_of("cupti64_2022.2.1.dll"), cuda_of("cupti64_101.dll")) == (None, "10.1")

@@ -117,3 +117,9 @@ def test_a_failed_training_test_goes_through_the_log_rules_without_blaming_the_u
     assert (finding.rule, [fix.key for fix in finding.fixes]) == ("gpu-out-of-memory", ["fix.free_gpu"])
     failure = Failure("training", "RuntimeError: CUDA error: device-side assert triggered", "")
     assert fired(findings_for(snapshot, failure)) == ["test-stopped-at-training"]
+
+
+@pytest.mark.parametrize(("order", "blamed"), [({}, False), ({"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}, True)])
+def test_card_0_is_the_fastest_unless_the_bus_order_is_asked_for(order, blamed):
+    snapshot = machine(["GT 1030", "RTX 3060"], torch="2.9.1+cu128", variables={"CUDA_VISIBLE_DEVICES": "0"} | order)
+    assert ("build-dropped-card" in fired(findings_for(snapshot))) == blamed

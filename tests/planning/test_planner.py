@@ -207,3 +207,8 @@ def test_a_driver_version_may_be_copied_from_device_manager():
     assert describe_driver("32.0.15.6094", "windows").version == "560.94"
     with pytest.raises(BadInput):
         describe_driver("12.6", "windows")  # the CUDA version that nvidia-smi shows beside it
+
+
+@pytest.mark.parametrize("os", ["windows", "linux"])
+def test_a_package_named_for_the_cpu_gets_the_cpu(os):
+    assert decide("tensorflow-cpu==2.15", os=os).plan.device == "cpu"

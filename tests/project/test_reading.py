@@ -131,6 +131,8 @@ def test_the_python_that_code_needs_is_seen(code, version):
         ("pywin32; os_name == 'nt'", 'pywin32; os_name == "nt"'), ("torch 1.7.1+cu110", "torch==1.7.1.*"),
         ("numpy>=1.16 <1.20", "numpy<1.20,>=1.16"), ("'tqdm>=4',", "tqdm>=4"),
         ("pip install -q six 'h5py<3' -i https://pypi.org/simple", ["six", "h5py<3"]), ("six, tqdm", ["six", "tqdm"]),
+        ("ray[tune, rllib]==2.0.0", "ray[rllib,tune]==2.0.0"), ("gym[a,b], six", ["gym[a,b]", "six"]),
+        ("pytorch==1.7.1=py3.8_cuda11.0.221_cudnn8.0.5_0", "pytorch==1.7.1"),
         ("six==1.1 tqdm>=4", ["six==1.1", "tqdm>=4"]), ("install these first", []), ("a " * 50_000, []),
     ],
     ids=lambda value: str(value)[:40],

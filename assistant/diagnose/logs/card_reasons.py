@@ -25,18 +25,14 @@ def _fit(reading: Reading) -> Fit | None:
     if not facts.cuda:
         return None
     # Of a family alone, its last release is judged, so that nothing is blamed without need.
-    cuda = (
-        facts.cuda
-        if "." in facts.cuda
-        else max((c for c in catalogue.cuda if major(c) == major(facts.cuda)), key=numbers, default=facts.cuda)
-    )
+    cuda = facts.cuda if "." in facts.cuda else catalogue.last_of_family(facts.cuda)
     known = facts.framework and catalogue.has_framework(facts.framework)
     build = (
         catalogue.framework(facts.framework or "").build(facts.version or "", facts.os or "windows", cuda)
         if known
         else None
     )
-    return card_fit(catalogue, facts.capability, cuda, None, build.kernels if build else None)
+    return card_fit(catalogue, facts.capability, cuda, None, build.kernels if build else None, build)
 
 
 def _about_card(reading: Reading) -> Conclusion:

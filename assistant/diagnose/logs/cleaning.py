@@ -21,7 +21,12 @@ _RECORD = (
     r"Traceback \(most|File \"|\d{4}-\d\d-\d\d \d\d:|[IWEF]\d{4} \d\d:|(?:ERROR|WARNING):"
     r"|[A-Za-z.]{0,60}[A-Z][A-Za-z]{0,40}(?:Error|Exception):"
 )
-_STARTS_RECORD = re.compile(rf"\s*(?:{_RECORD})|\s\s|[|+>$]|[A-Z]:\\|\(\w+\) |\s*$")
+# What the shell says of a program that died, right under its last line of progress.
+_DEATH = (
+    r"(?:Killed|Terminated|Aborted|Segmentation fault|Illegal instruction|Bus error"
+    r"|已杀死|已终止|已放弃|段错误|非法指令|总线错误)\s*(?:[(（].*)?$"
+)
+_STARTS_RECORD = re.compile(rf"\s*(?:{_RECORD})|{_DEATH}|\s\s|[|+>$]|[A-Z]:\\|\(\w+\) |\s*$")
 _BEFORE_RECORD = re.compile(rf"(?<![:\]\s])\s(?={_RECORD})")
 _NUMBER = re.compile(r"(?<!\S)(?<!line )\d{1,4}(?!\S)")
 _CONSOLE_WIDTHS = (80, 120)

@@ -20,7 +20,7 @@ _INSTALL = re.compile(r"^(?:sudo )?(?:python3? -m )?(pip3?|conda) install ")
 _OPTION = re.compile(
     r"(?:^|\s)(?:-[ifrce]|--[\w-]*(?:url|links|host|requirement|channel))[ =]+\S+|(?:^|\s)--?[A-Za-z][\w-]*"
 )
-_NEXT_NAME = re.compile(r"(?<=[\w*\]'\"])[\s,]+(?=['\"]?[A-Za-z])")
+_NEXT_NAME = re.compile(r"(?<=[\w*\]'\"])[\s,]+(?=['\"]?[A-Za-z])(?![^\[\]]*\])")  # but not among extras
 _OWN_INDEXES = re.compile(
     r"pytorch|paddlepaddle|jax.releases|pypi\.(?:org|python)|mirror|tuna|douban", re.I
 )  # we choose these
@@ -44,7 +44,8 @@ def _is_foreign_index(address: str) -> bool:
 def _several(line: str, is_command: bool) -> list[str]:
     """Bare words on one line may be prose, so they count as several only in a command or between commas."""
     parts = [line] if ";" in line else _NEXT_NAME.split(line)
-    is_list = is_command or len(parts) == line.count(",") + 1 or all(re.search(r"[<=>]", part) for part in parts)
+    commas = re.sub(r"\[.*?\]", "", line).count(",")
+    is_list = is_command or len(parts) == commas + 1 or all(re.search(r"[<=>]", part) for part in parts)
     return parts if is_list else [line]
 
 
@@ -86,7 +87,7 @@ class Declared:
             r"(?:[\w-]+::)?([\w.-]+)(?: *= *| +)(\d[\d.]*?)(?:[a-z]\w*)?(?:\.[*x]|\*)?(?:[= ].*)?", line
         ):
             line = f"{loose[1]}=={loose[2]}.*"
-        line = re.sub(r"^[\w-]+::|(?<=\d)=\w+$", "", line)
+        line = re.sub(r"^[\w-]+::|(?<=\d)=[\w.]+$", "", line)
         line = re.sub(r"(?<=\d)\.x\b", ".*", line)
         line = re.sub(r"([<>]=?\s*[\d.]*\d)\.\*", r"\1", line)
         try:
