@@ -112,7 +112,8 @@ def main(arguments: "list[str]") -> int:
         )
         return 2
     for_tests = arguments[:1] == ["--tests"]
-    missing = missing_packages(for_tests) if sys.platform == "linux" else []
+    # Once set up, somebody without sudo is not asked for a password at every start.
+    missing = missing_packages(for_tests) if sys.platform == "linux" and (for_tests or not PYTHON.exists()) else []
     if missing:
         install_system_packages(missing)
     if not install_project(for_tests):

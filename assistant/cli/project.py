@@ -1,6 +1,5 @@
 """`--project`, for `plan` and `install`."""
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
 
@@ -20,7 +19,7 @@ def decide_for_project(arguments: Namespace, snapshot: Snapshot, terminal: Termi
     """A person at the keyboard is asked about each thing that needs consent, unless --yes says that there is none."""
     sources = review.chosen_sources(arguments.source)
     asked = Asked(sources, arguments.cpu, arguments.gpu_index, frozenset(arguments.allow or ()))
-    can_ask = arguments.command == "install" and not arguments.yes and sys.stdin is not None and sys.stdin.isatty()
+    can_ask = arguments.command == "install" and not arguments.yes and terminal.has_keyboard
     with terminal.job() as job:
         project = read_project(absolute(arguments.project), job)
     answered: set[Consent] = set()

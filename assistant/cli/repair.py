@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from assistant.cli.proving import prove_each
 from assistant.cli.terminal import Terminal
 from assistant.diagnose.engine import has_problem
-from assistant.install.repair import journals
 from assistant.knowledge.messages import Translator
 from assistant.model.base import format_size
 from assistant.model.events import Cancelled
@@ -54,10 +53,7 @@ def repair_python(arguments: Namespace, terminal: Terminal) -> bool:
         with terminal.job() as job:
             mend.mend(plan, job, [absolute(file) for file in arguments.file or ()])
         terminal.show(
-            [
-                f"{tr('repair.made')}. {tr('repair.made_hint')}",
-                *([tr("repair.reopen")] if plan.changes.settings else []),
-            ]
+            [tr("repair.made"), tr("repair.made_hint"), *([tr("repair.reopen")] if plan.changes.settings else [])]
         )
     with terminal.job() as job:
         remaining, verified = mend.check_again(plan, job)
@@ -65,7 +61,7 @@ def repair_python(arguments: Namespace, terminal: Terminal) -> bool:
     findings = remaining if plan.changes else plan.findings
     test, verdict = prove_each(verified, mend.receipt_of(plan), terminal) if verified else (None, [])
     terminal.finish(document | {"findings": public_json.findings_json(findings, tr), "test": test}, [*lines, *verdict])
-    lacks_imports = any(row.use.is_import for one in verified for row in one.unresolved or ())
+    lacks_imports = any(one.lacks_imports for one in verified)
     return not (plan.obstacle or has_problem(findings) or lacks_imports or (test and not test["passed"]))
 
 
@@ -74,8 +70,7 @@ def undo_repair(arguments: Namespace, terminal: Terminal) -> bool:
     if id is None:
         terminal.finish({"python": None, "changes": []}, [tr("repair.nothing_to_undo")])
         return True
-    readable = next((journal for journal in journals.load_all()[0] if journal.id == id), None)
-    journal = readable if arguments.keep else journals.read(id)
+    journal = undo.journal_of(id, may_be_damaged=arguments.keep)
     terminal.show(repair_wording.journal_lines(journal, tr) if journal else [])
     if not (
         arguments.yes or terminal.confirm(tr("repair.keep_question" if arguments.keep else "repair.undo_question"))

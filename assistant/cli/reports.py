@@ -1,6 +1,5 @@
 """The export command, and `check --from`."""
 
-import sys
 from argparse import Namespace
 
 from assistant.cli.terminal import Terminal
@@ -36,7 +35,7 @@ def export_report(arguments: Namespace, terminal: Terminal) -> bool:
         diagnostics = export.prepare(export.gather(examine.examine(job, only), user_log=user_log), tr)
     shown = filter(None, map(diagnostics.entries.get, ("summary.txt", f"logs/{USER_LOG}")))
     terminal.show([*shown, ", ".join(diagnostics.entries), tr(diagnostics.replaced)])
-    can_ask = not (arguments.yes or arguments.json) and sys.stdin is not None and sys.stdin.isatty()
+    can_ask = not (arguments.yes or arguments.json) and terminal.has_keyboard
     if can_ask and not terminal.confirm(tr("report.question", path=path)):
         raise Cancelled
     export.save(path, diagnostics)

@@ -72,4 +72,4 @@ def install_and_test(arguments: Namespace, terminal: Terminal) -> bool:
     result, lines = prove_each([verified], receipt, terminal)
     document |= {"name": receipt.name, "python": str(receipt.python), "test": result}
     terminal.finish(document, [*lines, *_usage_lines(receipt, tr)])
-    return bool(result["passed"]) and not any(row.use.is_import for row in verified.unresolved or ())
+    return bool(result["passed"]) and not verified.lacks_imports

@@ -43,6 +43,10 @@ class Terminal:
         if self._as_json:
             self.finish((document or {}) | {"error": {"message": message, "detail": detail}}, ())
 
+    @property
+    def has_keyboard(self) -> bool:
+        return sys.stdin is not None and sys.stdin.isatty()
+
     def confirm(self, question: str) -> bool:
         print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline() if sys.stdin else ""

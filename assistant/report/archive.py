@@ -76,7 +76,7 @@ def read(path: Path) -> Report:
             raise BadInput(say("problem.too_new", file=path))
         snapshot = msgspec.convert(_plain(msgspec.json.decode(stored)), Snapshot)
         result = msgspec.convert(_plain(msgspec.json.decode(test)), TrainingResult) if test else None
-        return Report(snapshot, result, {USER_LOG: log} if log and log.strip() else {})
+        return Report(snapshot, result, {USER_LOG: _CONTROLS.sub("", log)} if log and log.strip() else {})
     except OSError as error:
         raise BadInput(say("problem.cannot_read", file=path), str(error)) from error
     except _DAMAGED as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from assistant.knowledge.messages import Translator
+from assistant.knowledge.resources import catalogue
 from assistant.model.finding import Finding
 from assistant.model.report import USER_LOG, Report
 from assistant.report import wording
@@ -59,10 +60,11 @@ def _page_body(report: Report, findings: Sequence[Finding], tr: Translator) -> I
         yield "</section>"
     if test := report.test:
         yield _tag("h2", wording.verdict(test, tr))
+        trains = catalogue().framework(test.framework).trains
         yield _table(
-            (wording.rung_title(r, test.device, tr), f"{tr(f'test.{r.state}')}  {r.detail}") for r in test.rungs
+            (wording.rung_title(r, test.device, tr, trains), f"{tr(f'test.{r.state}')}  {r.detail}") for r in test.rungs
         )
-    yield from (_tag("h2", tr("machine.step")), _table(wording.machine_facts(report.snapshot, tr)))
+    yield from (_tag("h2", tr("machine.step")), _table(row[1:] for row in wording.machine_facts(report.snapshot, tr)))
     yield _folded(tr("report.variables"), "\n".join(f"{k}={v}" for k, v in report.snapshot.variables.items()))
     for python in report.snapshot.pythons:
         yield from (_tag("h3", wording.python_title(python, tr)), _tag("p", python.executable))
@@ -98,8 +100,7 @@ def question(report: Report, findings: Sequence[Finding], tr: Translator) -> str
     snapshot, faults = report.snapshot, [f for f in findings if f.severity != "info"][:MOST_FINDINGS]
     failed = report.test.failed_rung if report.test else None
     title = tr(faults[0].title) if faults else tr("report.ask_title")
-    left_out = (tr("machine.disk"), tr("machine.ram"))
-    facts = [(name, value) for name, value in wording.machine_facts(snapshot, tr) if name not in left_out]
+    facts = [row[1:] for row in wording.machine_facts(snapshot, tr) if row[0] not in ("disk", "ram")]
     at_fault = {finding.python for finding in faults}
     pythons = sorted(
         snapshot.pythons, key=lambda p: (p.executable not in at_fault, not p.installations, not p.is_default)

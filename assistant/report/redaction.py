@@ -32,8 +32,11 @@ _HOST = re.compile(
     r"(?<![\w:\\])\\\\(?=\w[\w.-]{0,62}\\\w))"
     rf"(?P<name>\w[\w.-]{{0,62}})|{_START}(?P<default>(?:DESKTOP|LAPTOP)-[A-Z0-9]{{7,8}}){_END}"
 )
+# The @ of `q@k.transpose(1, 2)` multiplies. No country or registry has a domain that ends like these.
+_OF_A_TENSOR = "transpose|permute|reshape|view|float|half|double|(?:un)?squeeze|inverse|detach|cuda|cpu|weight|bias"
 _EMAIL = re.compile(
-    r"(?<![\w.+:/-])(?!git@)[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@(?:[A-Za-z0-9-]{1,63}\.){1,5}[A-Za-z]{2,20}\b(?![:.]\w)",
+    r"(?<![\w.+:/-])(?!git@)[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@(?!self\.)(?:[A-Za-z0-9-]{1,63}\.){1,5}"
+    rf"(?!(?:{_OF_A_TENSOR})\b)[A-Za-z]{{2,20}}\b(?![:.]\w)",
     re.A,
 )
 # Keyed by the first group of digits, because CUDA_VISIBLE_DEVICES may give only the start of a UUID.

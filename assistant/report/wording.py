@@ -29,21 +29,22 @@ def gpu_details(gpu: Gpu, tr: Translator) -> str:
     return SEPARATOR.join(filter(None, parts))
 
 
-def machine_facts(snapshot: Snapshot, tr: Translator) -> list[tuple[str, str]]:
+def machine_facts(snapshot: Snapshot, tr: Translator) -> list[tuple[str, str, str]]:
+    """Each with its kind, its label and its value."""
     system, driver = snapshot.system, snapshot.driver
     cards = [SEPARATOR.join(filter(None, [gpu.name, gpu_details(gpu, tr)])) for gpu in snapshot.gpus]
     absent = tr("machine.no_gpu" if snapshot.has_no_gpu else "machine.unknown")
-    facts = [(tr("machine.gpu"), card) for card in cards or [absent]]
+    facts = [("gpu", card) for card in cards or [absent]]
     state = tr(f"machine.driver_{driver.state}")
-    facts.append((tr("machine.driver"), (driver.state == "ok" and driver.version) or state))
-    facts.append((tr("machine.system"), system.release or system.os))
+    facts.append(("driver", (driver.state == "ok" and driver.version) or state))
+    facts.append(("system", system.release or system.os))
     if system.ram_total and system.ram_available is not None:
         free, total = format_size(system.ram_available), format_size(system.ram_total)
-        facts.append((tr("machine.ram"), tr("machine.free_of", free=free, total=total)))
+        facts.append(("ram", tr("machine.free_of", free=free, total=total)))
     for disk in system.disks:
         space = tr("machine.free_of", free=format_size(disk.free), total=format_size(disk.total))
-        facts.append((tr("machine.disk"), f"{disk.path}  {space}"))
-    return facts
+        facts.append(("disk", f"{disk.path}  {space}"))
+    return [(kind, tr(f"machine.{kind}"), value) for kind, value in facts]
 
 
 def installation_title(found: Installation, tr: Translator) -> str:
@@ -146,7 +147,7 @@ def licence_lines(tr: Translator) -> list[str]:
 
 
 def snapshot_lines(snapshot: Snapshot, tr: Translator) -> Iterator[str]:
-    yield from (tr("machine.fact", label=label, value=value) for label, value in machine_facts(snapshot, tr))
+    yield from (tr("machine.fact", label=label, value=value) for _, label, value in machine_facts(snapshot, tr))
     for python in snapshot.pythons:
         yield from ("", python_title(python, tr), f"  {python.executable}", f"  {python_contents(python, tr)}")
 

@@ -14,7 +14,7 @@ from assistant.model.explanation import Explanation
 from assistant.model.finding import Answer, Finding
 from assistant.model.plan import Wish
 from assistant.report import explanation_wording
-from assistant.ui.findings import finding_view, guide_fold
+from assistant.ui.findings import finding_view, guide_fold, set_up_button
 from assistant.ui.widgets import (
     Column,
     Fold,
@@ -92,10 +92,9 @@ def _cause(finding: Finding, tr: Translator, actions: Actions) -> QWidget:
     (first, *rest), offer = finding.fixes, finding.offer
     parts = [label(tr(finding.title), "heading"), sentence(tr(finding.explanation)), *step(first)]
     if offer:
-        text = tr("plan.use_cpu" if offer.wish.cpu else "explain.set_up")
         parts += [
             *(step(offer.fix) if offer.fix in rest else []),
-            row(button(text, partial(actions.set_up, offer.wish), "set-up")),
+            row(set_up_button(offer.wish, tr, actions.set_up)),
         ]
     parts += guide_fold(finding, tr, actions.check_again)
     if others := [part for fix in rest if not (offer and fix == offer.fix) for part in step(fix)]:

@@ -1,11 +1,13 @@
-"""Findings, and a project's unresolved names, as cards."""
+"""Findings, plans and a project's unresolved names, as cards."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtWidgets import QWidget
 
 from assistant.knowledge.messages import Translator
+from assistant.model.base import OsName
 from assistant.model.finding import Finding
+from assistant.model.plan import Plan, Wish
 from assistant.model.project import Unresolved
 from assistant.report import guides, wording
 from assistant.ui.guide_view import guide_rows
@@ -20,11 +22,24 @@ def guide_fold(finding: Finding, tr: Translator, again: Action | None) -> Iterat
         yield Fold(tr("guide.show"), lambda: Column(*guide_rows(guide, tr), *check, spacing=10), name="guide")
 
 
-def finding_view(finding: Finding, tr: Translator, fix: Action | None = None, again: Action | None = None) -> QWidget:
+def set_up_button(wish: Wish, tr: Translator, set_up: Callable[[Wish], None]) -> QWidget:
+    return button(tr("plan.use_cpu" if wish.cpu else "explain.set_up"), lambda: set_up(wish), "set-up")
+
+
+def finding_view(
+    finding: Finding,
+    tr: Translator,
+    fix: Action | None = None,
+    again: Action | None = None,
+    set_up: Callable[[Wish], None] | None = None,
+) -> QWidget:
     """One next step stands open: the Fix button if there is one, and otherwise the first piece of advice."""
     steps = []
     for advice in finding.fixes:
-        step, url = sentence(f"→ {tr(advice)}"), tr.link(advice)
+        step: QWidget = sentence(f"→ {tr(advice)}")
+        url = tr.link(advice)
+        if set_up and finding.offer and advice == finding.offer.fix:
+            step = Column(step, row(set_up_button(finding.offer.wish, tr, set_up)))
         steps.append(row(step, link_button(tr("finding.open_page"), url), grow=0) if url else step)
     if fix and finding.remedy:
         steps.insert(0, row(button(tr("repair.fix"), fix, "fix")))
@@ -37,3 +52,10 @@ def finding_view(finding: Finding, tr: Translator, fix: Action | None = None, ag
 def names_card(unresolved: Sequence[Unresolved], tr: Translator) -> QWidget:
     heading, *names = wording.unresolved_lines(unresolved, tr)
     return status_card("warning", heading, RawText("\n".join(names))) if names else status_card("good", heading)
+
+
+def plan_card(plan: Plan, driver_os: OsName, tr: Translator, *body: QWidget) -> QWidget:
+    if not plan.needs_driver:
+        return status_card("good", wording.plan_title(plan, tr), *body)
+    driver = link_button(tr("plan.get_driver"), tr(f"link.driver_{driver_os}"))
+    return status_card("warning", wording.plan_title(plan, tr), *body, row(driver))

@@ -12,6 +12,7 @@ from assistant.model.base import Message, Problem, say
 from assistant.model.events import Event, Job, Notice, Step, Transfer
 from assistant.report import wording
 from assistant.ui.pages.base import Page
+from assistant.ui.state import State
 from assistant.ui.widgets import busy_bar, button, card, label, link_button, marked, row
 
 BAR_STEPS = 1000  # a bar's range is 32 bits, which a download's bytes exceed
@@ -83,3 +84,14 @@ def ways_on(problem: Problem, tr: Translator, parent: QWidget, again: Callable[.
         yield link_button(tr("finding.open_page"), tr(problem.message.args["page"]))
     if isinstance(problem, VendorFileMissing) or problem.message.key == "problem.not_a_wanted_file":
         yield button(tr("install.supply"), supply, "supply")
+
+
+def mirrors_button(problem: Problem, state: State, again: Callable[[], None]) -> Iterator[QWidget]:
+    """For the pages that have no choice of source. The mirrors fall back on the official sources."""
+
+    def switch() -> None:
+        state.chosen_sources = ("china",)
+        again()
+
+    if problem.message.key in ("project.index_failed", "problem.download_failed") and state.sources == ("official",):
+        yield button(state.tr("review.try_mirrors"), switch, "mirrors")

@@ -33,7 +33,7 @@ class Sidebar(QFrame):
         self._layout.addSpacing(6)
         self._layout.addWidget(self.language_box)
 
-    def draw(self, current: str, visited: set[str], tr: Translator) -> None:
+    def draw(self, current: str, visited: set[str], failed: set[str], tr: Translator) -> None:
         directions, strip = QBoxLayout.Direction, self.is_strip
         self._layout.setDirection(directions.LeftToRight if strip else directions.TopToBottom)
         self._layout.setContentsMargins(*((8, 4, 14, 4) if strip else (14, 22, 14, 14)))
@@ -46,8 +46,9 @@ class Sidebar(QFrame):
         position = STEPS.index(current) if current in STEPS else len(STEPS)
         for index, (key, step) in enumerate(zip((*STEPS, current), self._steps, strict=True)):
             is_behind = index < position < len(STEPS) and key in visited
+            mark = "×" if key in failed else "✓"
             number = f"{index + 1} / {len(STEPS)}" if strip else str(index + 1)
-            step.setText(f"{'›' if index == len(STEPS) else '✓' if is_behind else number}   {tr(f'{key}.step')}")
+            step.setText(f"{'›' if index == len(STEPS) else mark if is_behind else number}   {tr(f'{key}.step')}")
             step.setVisible(index == position or not (strip or index == len(STEPS)))
             step.setProperty("current", index == position)
             step.style().polish(step)

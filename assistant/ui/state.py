@@ -44,6 +44,7 @@ class State:
     proof: Proof | None = None
     to_repair: Request | None = None
     crash: Problem | None = None
+    chosen_sources: tuple[str, ...] | None = None
 
     def __init__(self, tr: Translator) -> None:
         self.tr = tr
@@ -54,6 +55,12 @@ class State:
         if self.receipt:
             return self.receipt.plan.device
         return "cpu" if self.snapshot and self.snapshot.has_no_gpu else "gpu"
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        from assistant.workflow.review import sources_for_this_region
+
+        return self.chosen_sources or sources_for_this_region()
 
     def take_up(self, unfinished: Receipt) -> None:
         self.continuing, self.plan = unfinished, unfinished.plan

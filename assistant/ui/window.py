@@ -150,9 +150,14 @@ class Wizard(QWidget):
         self.setWindowTitle(tr("window.name"))
         self.export_button.setText(tr("report.export"))
         self.back_button.setText(tr("window.back"))
-        self.sidebar.draw(self.page.key, self._visited, tr)
+        self._draw_sidebar()
         self.page.redraw()
         self.page.show_content()
+
+    def _draw_sidebar(self) -> None:
+        verified, proof = self.state.verified, self.state.proof
+        is_sound = {"verify": verified and verified.all_load, "test": proof and proof.result.passed}
+        self.sidebar.draw(self.page.key, self._visited, {key for key in is_sound if not is_sound[key]}, self.state.tr)
 
     def _update_buttons(self) -> None:
         self.next_button.setText(self.state.tr(self.page.next_label()))
@@ -197,7 +202,7 @@ class Wizard(QWidget):
             self.sidebar.is_strip = is_small
             directions = QBoxLayout.Direction
             self._layout.setDirection(directions.TopToBottom if is_small else directions.LeftToRight)
-            self.sidebar.draw(self.page.key, self._visited, self.state.tr)
+            self._draw_sidebar()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         super().closeEvent(event)

@@ -64,8 +64,20 @@ class Verified:
         return fault_of(self.installation, library)
 
     @property
+    def all_load(self) -> bool:
+        """On the GPU, some library must have been found to be needed."""
+        is_known = self.device == "cpu" or bool(self.libraries)
+        return is_known and all(library.load and not self.fault(library) for library in self.libraries)
+
+    @property
+    def lacks_imports(self) -> bool:
+        return any(row.use.is_import for row in self.unresolved or ())
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
-        return findings_for(self.snapshot, keep=is_about_libraries)
+        """A build without CUDA is the reason why it asks for no library."""
+        on_gpu = self.device == "gpu"
+        return findings_for(self.snapshot, keep=lambda r: is_about_libraries(r) or (on_gpu and r.cause == "cpu-build"))
 
 
 @dataclass(frozen=True)

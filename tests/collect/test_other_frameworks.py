@@ -1,10 +1,10 @@
 """Made-up packages with the real ones' file layouts, on a stand-in driver. The real ones run with -m heavy."""
 
-from assistant.workflow.examine import interpreter_at
 import os
 
 import pytest
 
+from assistant.workflow.examine import interpreter_at
 from tests.support.standin import Venv
 
 PADDLE = "full_version = '2.6.2'\ncuda_version = {!r}\ncudnn_version = {!r}\n"

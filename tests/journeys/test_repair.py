@@ -3,13 +3,16 @@ import subprocess
 import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from assistant.install import sources
 from assistant.install.repair import journals
 from assistant.model.base import LANGUAGES
 from assistant.system import folders
 from assistant.ui.guide_view import Sketch
 from assistant.ui.pages.computer import ComputerPage
+from assistant.workflow import review
 from assistant.workflow.repair.plan import Request
 from assistant.workflow.review import sources_for_this_region
+from tests.support.isolation import closed_port
 from tests.support.patients import fingerprint, numpy_of, says, under_numpy_2
 from tests.support.projects import write_project
 
@@ -192,3 +195,43 @@ def test_chainer_3_on_python_2_is_taken_back_to_what_the_code_needs(cli, no_gpu,
     assert cli("undo", "--yes").code == 0
     assert fingerprint(prefix) == before
     assert says(python, "import chainer; print(chainer.__version__)", "-B").endswith("3.5.0")
+
+
+def test_an_outdated_repair_is_worked_out_afresh(open_wizard, venv):
+    user = open_wizard("en")
+    go_to_repair(user)
+    record = next(venv.site.glob("numpy-*.dist-info"))
+    record.rename(venv.site / "away")
+    user.next("repair")
+    assert "has changed since" in user.text
+    (venv.site / "away").rename(record)
+    user.click("again")
+    user.settle()
+    assert ("Replace numpy" in user.text, numpy_of(venv.python)) == (True, "2.2.0")  # shown before it is made
+
+
+def test_a_cancelled_plan_can_be_taken_up_again(open_wizard, venv, server):
+    user = open_wizard("zh-CN")
+    user.next("machine")
+    server.page_faults = ["hold"]
+    user.click("fix")
+    user.click("cancel")
+    server.release.set()
+    user.wait(lambda: user.wizard.page.task.job is None)
+    user.look("repair-cancelled")
+    user.click("again")
+    user.settle()
+    assert "1.26.4" in user.text
+
+
+def test_where_the_official_sources_fail_the_mirrors_are_offered_and_kept(open_wizard, venv, server, monkeypatch):
+    monkeypatch.delenv("GPU_ASSISTANT_SOURCE")
+    monkeypatch.setattr(review, "system_locale", lambda: "en_US")
+    places, resolve = {"official": closed_port(), "china": server.url}, sources.resolve
+    monkeypatch.setattr(sources, "resolve", lambda choices: resolve([places[choice] for choice in choices]))
+    user = open_wizard("zh-CN")
+    go_to_repair(user)
+    user.look("repair-offline")
+    user.click("mirrors")
+    user.settle()
+    assert ("1.26.4" in user.text, user.state.sources) == (True, ("china",))

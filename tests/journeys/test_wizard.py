@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
 from assistant.collect import gpus
 from assistant.install import download
@@ -252,7 +252,7 @@ def test_a_failed_download_leads_back_to_the_choice_of_source(open_wizard, langu
     go_to_review(user)
     user.next("install")
     user.settle()
-    assert said(user, "could not be downloaded from any source", "所有下载源都没能提供")
+    assert said(user, "could not be downloaded from any source", "都没能下载")
     user.look("5-install-failed")
     user.click(user.wizard.back_button)
     user.type("address", closed_port())
@@ -287,3 +287,34 @@ def test_one_of_the_users_own_pythons_is_verified_and_tested(
     user.next("test")
     assert not user.state.proof.result.passed
     user.next("machine")
+
+
+def test_the_advised_set_up_is_the_one_that_is_then_recommended(open_wizard, driver, home):
+    driver("Stand-in GTX 1060:6.1")
+    Venv(home / "venv").add_torch("2.9.1+cu130", "13.0")
+    user = open_wizard("en")
+    user.next("machine")
+    advice = user.state.tr(user.wizard.page.task.result[1][0].offer.fix)
+    user.next("plan")
+    assert f"PyTorch {user.state.plan.stack.version} with CUDA {user.state.plan.stack.cuda}" in advice
+    assert user.state.tr("plan.recommended") in user.text
+    advised = user.state.plan
+    user.click(user.wizard.back_button)
+    user.wizard.page.show_content()
+    user.wizard.page.findChild(QAbstractButton, "set-up").click()
+    user.arrive("plan")
+    assert user.state.plan == advised
+
+
+def test_a_step_that_failed_gets_no_tick(open_wizard, driver, home):
+    Venv(home / "venv").add_torch("2.7.1+cpu", None)
+    user = open_wizard("zh-CN")
+    user.next("machine")
+    user.click("verify")
+    user.arrive("verify")
+    assert "装的是 CPU 版" in user.text
+    assert user.find("fix").isEnabled()
+    user.look("verify-cpu-build")
+    user.next("test")
+    user.look("test-cpu-build")
+    assert re.findall("[✓×](?=   )", user.text) == ["✓", "✓", "×"]

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from assistant.model.report import USER_LOG
 from assistant.report import archive
 from tests.support.isolation import files_under
 from tests.support.machines import machine
@@ -146,3 +147,9 @@ def test_an_error_from_another_card_is_not_judged_by_the_reports(cli, home):
     snapshot = msgspec.json.encode(machine("GTX 1060", torch="2.9.1+cu130")).decode()
     archive.write(home / "r.zip", {"snapshot.json": snapshot, "logs/user.log": log})
     assert cli("check", "--from", "r.zip", "--json").json["findings"][0]["cause"] == "gpu-too-new"
+
+
+def test_a_reports_log_loses_its_control_characters(home):
+    stored = msgspec.json.encode(machine()).decode()
+    archive.write(home / "r.zip", {archive.SNAPSHOT_FILE: stored, f"logs/{USER_LOG}": "one\x1b[2J\u202e\ntwo"})
+    assert archive.read(home / "r.zip").logs == {USER_LOG: "one[2J\ntwo"}

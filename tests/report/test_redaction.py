@@ -40,6 +40,7 @@ def redacted(*texts, home="C:/Users/某用户", **known):
         (r"路径C:\Users\lihua\a，电脑DESKTOP-A1B2C3D上", r"路径C:\Users\user2\a，电脑host1上"),
         ("邮箱是12345@vip.163.com谢谢，卡是GPU-5ca1ab1e", "邮箱是mail1@example.org谢谢，卡是GPU-00000001"),
         (r"C:\Users\Mary Jane>python C:\Users\O'Brien\a", r"C:\Users\user 2>python C:\Users\user3\a"),
+        ("li@uni.edu.cn(Li)", "mail1@example.org(Li)"),
         ("(base) lihua@box9 code % python", "(base) user2@host1 code % python"),
         (r"WeChat Files\wxid_a1b2c3\a Tencent Files\123456789\b", r"WeChat Files\user2\a Tencent Files\user3\b"),
         ("DASHSCOPE_KEY=ab12cd34 password: letmein", "DASHSCOPE_KEY=<secret-1> password: <secret-2>"),
@@ -68,6 +69,7 @@ def test_what_is_personal_gets_one_alias_in_every_spelling(text, expected):
         r"C:\Users\Public\gpu-envs git@github.com:a/b.git https://example.org:8080/a@b numpy @ file:///x",
         "pad_token=None, max_token: 512, token = tokenizer.eos_token, cudart64_110.dll A@B",
         "eos_token='endoftext1' password: Optional[str] 密码是错的 cache_key=layer12",
+        "attn = (q@k.transpose(-2, -1)) + x@self.w_out + x@self.proj + a@layer.fc.weight",
     ],
 )
 def test_what_a_helper_needs_stays(text):

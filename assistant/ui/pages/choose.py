@@ -16,9 +16,10 @@ from assistant.model.plan import Wish
 from assistant.model.snapshot import Snapshot
 from assistant.planning.compatibility import driver_os
 from assistant.report import wording
+from assistant.ui.findings import plan_card
 from assistant.ui.pages.base import Page
 from assistant.ui.state import State
-from assistant.ui.widgets import Column, Fold, button, card, grid, label, link_button, row, status_card
+from assistant.ui.widgets import Column, Fold, button, card, grid, label, row, status_card
 from assistant.workflow.examine import choose, suggested_wish
 
 
@@ -59,7 +60,7 @@ class ChoosePage(Page):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.wish = Wish(resources.catalogue().frameworks[0].name)
+        self.wish = self._advised = Wish(resources.catalogue().frameworks[0].name)
         self._outcome = Column()
         self._options_open = False
         self._origin = "machine"
@@ -73,7 +74,7 @@ class ChoosePage(Page):
         self.state.continuing = None
         viewing = self.state.viewing
         usual = Wish(suggested_wish(self._snapshot, ()).framework)
-        self.wish = self.state.wish or (viewing.opened.wish if viewing else usual)
+        self.wish = self._advised = self.state.wish or (viewing.opened.wish if viewing else usual)
         self.state.wish = None
         self._origin = "explain" if self.state.came_from == "explain" else "machine"
 
@@ -151,9 +152,6 @@ class ChoosePage(Page):
             cpu_works = choose(self._snapshot, msgspec.structs.replace(self.wish, cpu=True)).plan
             offer = [row(button(tr("plan.use_cpu"), self._use_cpu, "use-cpu"))] if cpu_works else []
             return status_card("error", tr("plan.none"), *reasons, *offer)
-        origin = tr("plan.recommended" if self.wish == Wish(self.wish.framework) else "plan.chosen")
+        origin = tr("plan.recommended" if self.wish in (self._advised, Wish(self.wish.framework)) else "plan.chosen")
         parts = label(wording.SEPARATOR.join([origin, wording.plan_parts(plan)]), "muted")
-        if not plan.needs_driver:
-            return status_card("good", wording.plan_title(plan, tr), parts, *reasons)
-        driver = link_button(tr("plan.get_driver"), tr(f"link.driver_{driver_os(self._snapshot)}"))
-        return status_card("warning", wording.plan_title(plan, tr), parts, *reasons, row(driver))
+        return plan_card(plan, driver_os(self._snapshot), tr, parts, *reasons)

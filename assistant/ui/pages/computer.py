@@ -76,6 +76,12 @@ class ComputerPage(PageWithFindings):
         """The hardware is enough to choose by, so a slow Python holds nobody up."""
         return self.state.snapshot is not None
 
+    def advance(self) -> bool:
+        """The next page starts from the set-up that this one has advised."""
+        offers = (finding.offer.wish for finding in (*self._leading, *self._findings) if finding.offer)
+        self.state.wish = None if self.state.viewing else next(offers, None)
+        return False
+
     @property
     def _findings(self) -> Sequence[Finding]:
         return self.task.result[1] if self.task.result else ()
@@ -162,10 +168,9 @@ class ComputerPage(PageWithFindings):
 
     def _facts(self, snapshot: Snapshot) -> QWidget:
         tr = self.words
-        icons = {tr(f"machine.{key}"): icon for key, icon in _ICONS.items()}
         tiles = [
-            row(Icon(icons[name]), Column(label(name, "muted"), label(value), spacing=0), grow=1, top=True)
-            for name, value in wording.machine_facts(snapshot, tr)
+            row(Icon(_ICONS[key]), Column(label(name, "muted"), label(value), spacing=0), grow=1, top=True)
+            for key, name, value in wording.machine_facts(snapshot, tr)
         ]
         cards = max(1, len(snapshot.gpus))
         return card(*tiles[:cards], grid(tiles[cards:], columns=2))

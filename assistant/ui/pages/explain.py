@@ -22,7 +22,6 @@ from assistant.ui.pages.base import Page
 from assistant.ui.state import State
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import Column, busy_bar, button, label, problem_card, row
-from assistant.workflow import review
 from assistant.workflow.examine import examine
 from assistant.workflow.explain import Case, examine_for, explain, open_case
 from assistant.workflow.log_files import read_log
@@ -110,7 +109,7 @@ class ExplainPage(Page):
         self.redraw()
 
     def _repair(self, python: Path) -> None:
-        self.state.to_repair = Request(python, review.sources_for_this_region(), self.state.user_log)
+        self.state.to_repair = Request(python, self.state.sources, self.state.user_log)
         self.jump.emit("repair")
 
     def _into_wizard(self) -> None:

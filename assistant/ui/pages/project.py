@@ -14,13 +14,14 @@ from assistant.model.events import Counted, Event, Job, Step
 from assistant.model.plan import Plan
 from assistant.model.project import Consent
 from assistant.report import wording
+from assistant.ui.findings import plan_card
 from assistant.ui.icons import Icon
 from assistant.ui.log_view import local_file
 from assistant.ui.pages.base import Page
+from assistant.ui.progress import mirrors_button
 from assistant.ui.state import State
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import Fold, RawText, busy_bar, button, card, label, problem_card, row, sentence, status_card
-from assistant.workflow import review
 from assistant.workflow.examine import examine
 from assistant.workflow.project.plan import Asked, ProjectPlan, describe, plan_project
 from assistant.workflow.repair.plan import Request
@@ -33,7 +34,7 @@ class ProjectPage(Page):
         super().__init__(state)
         self.task: Task[ProjectPlan] = Task(state.dispatcher, self.redraw, self._progressed)
         self._folder: Path | None = None
-        self._asked = Asked(review.sources_for_this_region())
+        self._asked = Asked(())
         self._doing = say("project.reading")
         self._bar = busy_bar()
         self._origin = "window"
@@ -51,7 +52,7 @@ class ProjectPage(Page):
         return self._origin
 
     def _repair(self, python: Path) -> None:
-        self.state.to_repair = Request(python, self._asked.sources, project=self._folder, cpu=self._asked.cpu)
+        self.state.to_repair = Request(python, self.state.sources, project=self._folder, cpu=self._asked.cpu)
         self.jump.emit("repair")
 
     def _choose_python(self) -> None:
@@ -91,12 +92,12 @@ class ProjectPage(Page):
 
     def _open(self, folder: Path) -> None:
         self._folder = folder
-        self._work_out(Asked(self._asked.sources))  # consent is given for one project only
+        self._work_out(Asked(()))  # consent is given for one project only
 
     def _work_out(self, asked: Asked) -> None:
         folder, self._asked, self._doing = self._folder, asked, say("project.reading")
         assert folder
-        self.task.start(partial(_planned, folder, asked))
+        self.task.start(partial(_planned, folder, replace(asked, sources=self.state.sources)))
         self.redraw()
 
     def _cancel(self) -> None:
@@ -125,10 +126,10 @@ class ProjectPage(Page):
             yield card(
                 label(tr(self._doing), "heading"), self._bar, row(button(tr("install.cancel"), self._cancel, "cancel"))
             )
-        elif self.task.problem:
-            yield problem_card(
-                self.task.problem, tr, button(tr("window.retry"), lambda: self._work_out(self._asked), "again")
-            )
+        elif problem := self.task.problem:
+            again = partial(self._work_out, self._asked)
+            ways = (button(tr("window.retry"), again, "again"), *mirrors_button(problem, self.state, again))
+            yield problem_card(problem, tr, *ways)
         elif planned:
             if planned.consents:
                 yield status_card("warning", tr("project.consents"), *map(self._consent, planned.consents))
@@ -154,9 +155,7 @@ class ProjectPage(Page):
         packages = [f"{a.name} {a.version}" for a in plan.stack.artifacts if a.registry != "conda-forge"]
         listing = Fold(tr("project.packages", count=len(packages)), RawText("\n".join(packages)))
         parts = label(wording.plan_parts(plan), "muted")
-        return status_card(
-            "warning" if plan.needs_driver else "good", wording.plan_title(plan, tr), parts, *reasons, listing
-        )
+        return plan_card(plan, planned.driver_os, tr, parts, *reasons, listing)
 
 
 def _planned(folder: Path, asked: Asked, job: Job) -> ProjectPlan:

@@ -17,11 +17,12 @@ from assistant.report import repair_wording, wording
 from assistant.ui.chain_view import chain_card
 from assistant.ui.findings import finding_view, names_card
 from assistant.ui.pages.with_findings import PageWithFindings
-from assistant.ui.progress import Progress, ways_on
+from assistant.ui.progress import Progress, mirrors_button, ways_on
 from assistant.ui.state import State
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import (
     RawText,
+    busy_bar,
     button,
     card,
     label,
@@ -155,10 +156,21 @@ class RepairPage(PageWithFindings):
     def _ways_on(self, problem: Problem) -> Iterable[QWidget]:
         if isinstance(problem, ChangedSince):
             return [button(self.words("repair.force"), partial(self._undo, True), "force")]
-        return ways_on(problem, self.words, self, self._undo if self._is_undoing and self._journal else self.again)
+        if problem.message.key == "repair.outdated":
+            return ways_on(problem, self.words, self, self._plan_afresh)
+        again = self._undo if self._is_undoing and self._journal else self.again
+        return [*ways_on(problem, self.words, self, again), *mirrors_button(problem, self.state, self._plan_afresh)]
+
+    def _plan_afresh(self) -> None:
+        assert self.state.to_repair
+        self.state.to_repair = replace(self.state.to_repair, sources=self.state.sources)
+        super().again()
 
     def content(self) -> Iterator[QWidget]:
         tr, planned, result = self.words, self._planned, self.task.result
+        if self.task.job and self._is_undoing:  # it is short, and cannot be stopped
+            yield card(label(tr("repair.undoing"), "heading"), busy_bar())
+            return
         if self.task.job:
             yield from self._progress.cards(self.task.job)
             return
@@ -169,6 +181,8 @@ class RepairPage(PageWithFindings):
             yield from self._outcome(planned.plan, result if isinstance(result, _Outcome) else None)
         elif planned:
             yield from self._changes(planned)
+        elif not problem:
+            yield status_card("idle", tr("problem.cancelled"), row(button(tr("window.retry"), self.again, "again")))
 
     def _changes(self, planned: _Planned) -> Iterator[QWidget]:
         tr, plan = self.words, planned.plan

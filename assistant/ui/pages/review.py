@@ -43,7 +43,7 @@ class ReviewPage(Page):
         self._name = ""
         self._folder: str | None = None  # None: the suggested one
         self._folder_edit = QLineEdit()
-        self._set_sources(review.sources_for_this_region())
+        self._set_sources(state.sources)
         self._timer = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._timer.timeout.connect(self._work_out)
 
@@ -58,6 +58,7 @@ class ReviewPage(Page):
             self._set_sources(earlier.sources)
         else:
             self._name = review.suggest_name(self.state.plan)
+            self._set_sources(self.state.sources)
         self._work_out()
 
     def revisit(self) -> None:
@@ -136,6 +137,7 @@ class ReviewPage(Page):
 
     def _show_outcome(self) -> None:
         reviewed = self.task.result
+        self.state.chosen_sources = reviewed.receipt.sources if reviewed else self.state.chosen_sources
         self.state.review = reviewed if reviewed and not reviewed.lack_of_space else None
         self._show_suggested_folder()
         self._outcome.replace(self._outcome_views())

@@ -83,11 +83,15 @@ class VerifyPage(PageWithFindings):
 
     def _summary(self, verified: Verified) -> QWidget:
         tr, count = self.words, len(verified.libraries)
-        if failed := sum(status_of(verified, library) != "good" for library in verified.libraries):
+        statuses = [status_of(verified, library) for library in verified.libraries]
+        if failed := sum(status in ("error", "warning") for status in statuses):
             return status_card("error", tr("verify.some_fail", failed=failed, count=count))
+        if untried := statuses.count("idle"):
+            return status_card("warning", tr("verify.some_untried", untried=untried, count=count))
         not_proof = label(tr("verify.not_proof"), "muted")
         if count:
             return status_card("good", tr("verify.all_load", count=count), not_proof)
         if verified.device == "cpu":
             return status_card("good", tr("verify.none_needed"), not_proof)
-        return status_card("warning", tr("verify.none_known"))
+        is_for_cpu = verified.installation is not None and verified.installation.gpu_build is False
+        return status_card("warning", tr("verify.cpu_build" if is_for_cpu else "verify.none_known"))

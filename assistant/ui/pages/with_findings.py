@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from assistant.model.finding import Finding
+from assistant.model.plan import Wish
 from assistant.ui.findings import finding_view
 from assistant.ui.pages.base import Page
 from assistant.ui.widgets import card
-from assistant.workflow import review
 from assistant.workflow.repair.plan import Request
 
 
@@ -23,7 +23,7 @@ class PageWithFindings(Page):
     def view_of(self, finding: Finding) -> QWidget:
         if self.state.viewing:
             return finding_view(finding, self.words)
-        return finding_view(finding, self.words, partial(self._fix, finding), self.again)
+        return finding_view(finding, self.words, partial(self._fix, finding), self.again, self._set_up)
 
     def cards_of(self, findings: Iterable[Finding]) -> Iterator[QWidget]:
         return (card(self.view_of(finding)) for finding in findings)
@@ -34,9 +34,12 @@ class PageWithFindings(Page):
     def repair_request(self) -> Request:
         """For a finding of this page that names no Python."""
         python = self.python_under_test()
-        return Request(
-            Path(python) if python else None, review.sources_for_this_region(), cpu=self.state.device == "cpu"
-        )
+        return Request(Path(python) if python else None, self.state.sources, cpu=self.state.device == "cpu")
+
+    def _set_up(self, wish: Wish) -> None:
+        state = self.state
+        state.snapshot, state.wish = state.snapshot or (state.verified.snapshot if state.verified else None), wish
+        self.jump.emit("plan" if state.snapshot else "machine")
 
     def _fix(self, finding: Finding) -> None:
         usual = self.repair_request()

@@ -12,11 +12,12 @@ from assistant.install import sources
 from assistant.install.package_index import PackageIndex
 from assistant.install.resolver import Conflict
 from assistant.knowledge import resources
-from assistant.model.base import Message, major_minor, numbers, say
+from assistant.model.base import Message, OsName, major_minor, numbers, say
 from assistant.model.events import Job, Step
 from assistant.model.plan import Decision, Wish
 from assistant.model.project import Consent, Project, ProjectPart, Risk
 from assistant.model.snapshot import Snapshot
+from assistant.planning.compatibility import driver_os
 from assistant.planning.project import needs
 from assistant.system.host import OS
 from assistant.workflow.examine import examine
@@ -51,6 +52,7 @@ class ProjectPlan:
     decision: Decision
     consents: tuple[Consent, ...] = ()  # given or not
     works_on_cpu: bool = False  # where there is no plan
+    driver_os: OsName = OS
 
 
 def plan_project(project: Project, snapshot: Snapshot, asked: Asked, job: Job) -> ProjectPlan:
@@ -68,9 +70,8 @@ def plan_project(project: Project, snapshot: Snapshot, asked: Asked, job: Job) -
     index = PackageIndex(sources.resolve(asked.sources).pypi, job, extra)
     wants = Wants(project, framework, snapshot.system.os, index, asked.allowed("guess"))
     planned = _Planning(wants, snapshot, asked, job).plan()
-    return ProjectPlan(
-        Decision(planned.decision.plan, (*planned.decision.reasons, *notes)), planned.consents, planned.works_on_cpu
-    )
+    decision = Decision(planned.decision.plan, (*planned.decision.reasons, *notes))
+    return ProjectPlan(decision, planned.consents, planned.works_on_cpu, driver_os(snapshot))
 
 
 class _Planning:

@@ -17,6 +17,10 @@ def last_id() -> str | None:
     return next(reversed(journals.ids()), None)
 
 
+def journal_of(id: str, may_be_damaged: bool) -> Journal | None:
+    return next((one for one in journals.load_all()[0] if one.id == id), None) if may_be_damaged else journals.read(id)
+
+
 def builds_on(later: Journal, earlier: Journal) -> bool:
     same_files = (
         later.prefix == earlier.prefix and later.changes.touch_environment and earlier.changes.touch_environment
