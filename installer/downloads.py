@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 from rattler.package_streaming import extract
 
 from assistant.install import sources
@@ -17,7 +18,9 @@ DOWNLOADS = platformdirs.user_cache_path("gpu-assistant-build", appauthor=False)
 
 
 def download(artifacts: Sequence[Artifact]) -> None:
-    Downloader(sources.resolve(chosen_sources(None)), DOWNLOADS, Job()).fetch(artifacts)
+    DOWNLOADS.mkdir(parents=True, exist_ok=True)
+    with FileLock(DOWNLOADS / ".lock"):  # several test processes may be building
+        Downloader(sources.resolve(chosen_sources(None)), DOWNLOADS, Job()).fetch(artifacts)
 
 
 def unpack_conda(artifact: Artifact, folder: Path) -> Path:

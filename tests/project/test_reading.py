@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assistant.collect.project import read_project
 from assistant.model.events import Cancelled, Counted, Job
-from assistant.planning.project.declarations import Declared, read_readme, read_requirements
+from assistant.planning.project.declarations import Declared, read_environment, read_readme, read_requirements
 from assistant.planning.project.needs import python_signs
 from assistant.planning.project.python_source import read_source
 from tests.support.projects import write_project
@@ -275,3 +275,9 @@ PIECES = [
 def test_any_text_is_read_and_each_name_lies_on_one_of_its_lines(text):
     assert all(1 <= name.line <= text.count("\n") + 1 for name in read_source(text).names)
     read_requirements(Declared(), "requirements.txt", text)
+
+
+def test_an_environment_file_may_keep_its_markdown_fence():
+    declared = Declared()
+    read_environment(declared, "environment.yml", "```yaml\ndependencies:\n- numpy=1.16\n```\n")
+    assert [(pin.requirement, pin.place.line) for pin in declared.pins] == [("numpy==1.16.*", 3)]

@@ -120,7 +120,8 @@ def read_requirements(declared: Declared, file: str, text: str) -> None:
 
 
 def read_environment(declared: Declared, file: str, text: str) -> None:
-    for entry in msgspec.yaml.decode(text).get("dependencies") or ():
+    unfenced = re.sub(r"(?m)^```\w*\s*$", "", text)  # as it is copied from a README or a chat
+    for entry in msgspec.yaml.decode(unfenced).get("dependencies") or ():
         if isinstance(entry, dict):
             declared.add_all(entry.get("pip") or (), file, text)
         else:
