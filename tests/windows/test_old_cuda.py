@@ -88,4 +88,10 @@ def test_tensorflow_1_11_on_a_titan_xp_gets_cuda_9_from_nvidias_archives(
     assert libraries["cublas64_90.dll"]["path"] == r"C:\gpu-envs\old\Library\bin\cublas64_90.dll"
     assert (test["stages"][1]["detail"], test["passed"]) == ("1.11.0", False)
     assert (product.host(installed["python"]).parent / "Library/include/cuda_fp16.h").read_text() == "half"
+
+    (product.host(installed["python"]).parent / "Library/bin/cublas64_90.dll").unlink()
+    mended = product.assistant("repair", "--python", installed["python"], "--source", server.url, "--yes", **TITAN).json
+    assert "error" not in mended, mended["error"]
+    assert [row["name"] for row in mended["changes"]] == ["cudatoolkit"]
+    assert all(library["loaded"] for library in mended["test"]["libraries"])
     assert product.assistant("remove", "old", "--yes").code == 0
