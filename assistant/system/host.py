@@ -81,3 +81,9 @@ def _decode_line(line: bytes) -> str:
         except UnicodeDecodeError:
             continue
     return line.decode("utf-8", "replace")
+
+
+def give_way() -> None:
+    """Puts this thread, and all that it starts, behind the window's. Windows favours the window in front by itself."""
+    if sys.platform == "linux":  # where each thread has a priority of its own
+        os.nice(5)

@@ -1,6 +1,7 @@
 """One line on each technical word that a page uses."""
 
 import re
+from functools import cache
 
 from assistant.knowledge.messages import Translator
 from assistant.ui.widgets import Column, Fold, card, label
@@ -16,6 +17,11 @@ _WORDS = {
 }  # fmt: skip
 
 
+@cache
+def _pattern(word: str) -> re.Pattern[str]:
+    return re.compile(_WORDS[word], re.I)
+
+
 class Glossary(Fold):
     """It outlives its page's redraws, so that it stays open and keeps the focus."""
 
@@ -27,7 +33,7 @@ class Glossary(Fold):
         self.hide()
 
     def explain(self, text: str, tr: Translator) -> None:
-        lines = [tr(f"glossary.{word}") for word, pattern in _WORDS.items() if re.search(pattern, text, re.I)]
+        lines = [tr(f"glossary.{word}") for word in _WORDS if _pattern(word).search(text)]
         if lines != self._lines:
             self._lines = lines
             self._fill()

@@ -1,6 +1,7 @@
 """The box that takes a log, and the view that shows it with its evidence marked. Both hold plain text only."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QShowEvent, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption
@@ -60,6 +61,9 @@ class LogView(_Mono):
         self.setAccessibleName(tr("explain.log"))
         self.setMinimumHeight(300)
         self._start = 0
+        self._fill = partial(self._write, lines, evidence, noise, tr)
+
+    def _write(self, lines: Sequence[str], evidence: Sequence[int], noise: Collection[int], tr: Translator) -> None:
         cursor, marked, previous = self.textCursor(), set(evidence), -1
         cursor.beginEditBlock()
         for number in _worth_showing(len(lines), evidence):
@@ -94,9 +98,12 @@ class LogView(_Mono):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        QTimer.singleShot(0, self, self._show_evidence)  # once it has its width
+        if not event.spontaneous():
+            QTimer.singleShot(15, self, self._show_evidence)  # once it has its width, so that it is laid out once
 
     def _show_evidence(self) -> None:
+        if self.document().isEmpty():
+            self._fill()
         cursor = self.textCursor()
         cursor.setPosition(min(self._start, self.document().characterCount() - 1))
         self.setTextCursor(cursor)

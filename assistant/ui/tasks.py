@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from assistant.model.base import Problem, say
 from assistant.model.events import Cancelled, Event, Job
+from assistant.system import host
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +88,7 @@ class Task(Generic[T]):
                 self._on_end()
 
         def run() -> None:
+            host.give_way()
             try:
                 ending = partial(end, work(job), None)
             except Cancelled:

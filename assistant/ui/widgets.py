@@ -105,7 +105,15 @@ class Column(QWidget):
             if old := item.widget():
                 old.hide()
                 old.deleteLater()
-        self.add(*children)
+        # Left to Qt, each child would be shown in its turn, and the whole page laid out again for it.
+        self._layout.setEnabled(False)
+        for child in children:
+            self.add(child)
+            if self.isVisible():
+                child.resize(self.width(), child.height())
+                child.show()
+        self._layout.setEnabled(True)
+        self._layout.invalidate()
 
 
 def row(*children: QWidget, grow: int | None = None, top: bool = False) -> QWidget:

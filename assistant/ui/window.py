@@ -70,6 +70,7 @@ class Wizard(QWidget):
         self.setMinimumSize(SMALLEST)
         self.page.enter()
         self._redraw()
+        self.page.show_content()
 
     def _page(self, key: str) -> Page:
         if key not in self.pages:
@@ -116,6 +117,7 @@ class Wizard(QWidget):
             self.page.revisit()
         else:
             self.page.enter()
+        self.page.clear()  # of an earlier visit
         self._stack.setCurrentWidget(self.page)
         self.page.verticalScrollBar().setValue(0)
         self._redraw()
@@ -152,7 +154,6 @@ class Wizard(QWidget):
         self.back_button.setText(tr("window.back"))
         self._draw_sidebar()
         self.page.redraw()
-        self.page.show_content()
 
     def _draw_sidebar(self) -> None:
         verified, proof = self.state.verified, self.state.proof

@@ -1,5 +1,6 @@
 """What every page has."""
 
+import time
 from collections.abc import Iterable
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -22,6 +23,8 @@ from assistant.ui.icons import Badge
 from assistant.ui.state import State
 from assistant.ui.widgets import Column, card, label, marked
 
+MARGIN = 28
+TURN = 0.01  # seconds of laying out, after which the window may see to other things
 _CONTROLS: tuple[type[QWidget], ...] = (QAbstractButton, QComboBox, QLineEdit, QTextEdit)
 
 
@@ -46,14 +49,18 @@ class Page(QScrollArea):
         self._had_focus = ""
         inner = QWidget()
         layout = QVBoxLayout(inner)
-        layout.setContentsMargins(28, 20, 28, 12)
+        layout.setContentsMargins(MARGIN, 20, MARGIN, 12)
         layout.addWidget(self._body)
         layout.addStretch()
         layout.addWidget(self._glossary)
         self.setWidget(inner)
         self._next_content: list[QWidget] = []
-        self._showing, self._settling = QTimer(self, singleShot=True), QTimer(self, singleShot=True, interval=30)
-        self._showing.timeout.connect(self.show_content)
+        self._unprepared: list[QWidget] = []
+        self._showing, self._settling = (
+            QTimer(self, singleShot=True, interval=1),
+            QTimer(self, singleShot=True, interval=30),
+        )
+        self._showing.timeout.connect(self._prepare)
         self._settling.timeout.connect(self._settle)
         self.changed.connect(self._settling.start)
 
@@ -62,17 +69,37 @@ class Page(QScrollArea):
         return self.state.tr
 
     def redraw(self) -> None:
-        """The new content is shown in the window's next turn, so that neither half of the work stalls it."""
+        """The new content is made now, laid out over the window's next turns, and then shown all at once."""
         try:
             title, viewing = self.title(), self.state.viewing
             notice = [card(marked("info", label(self.words(viewing.notice), "strong")))] if viewing else []
-            self._next_content = [label(title, "title"), label(self.intro(), "muted"), *notice, *self.content()]
+            content = [label(title, "title"), label(self.intro(), "muted"), *notice, *self.content()]
         except Exception as error:
             self.crashed.emit(error)
             return
+        for outdated in self._next_content:
+            outdated.deleteLater()
+        for widget in content:
+            widget.setParent(self._body)  # which leaves it hidden
+        self._next_content, self._unprepared = content, content[:]
         self.setAccessibleName(title)
         self._showing.start()
         self.changed.emit()
+
+    def _prepare(self) -> None:
+        if not self._unprepared:
+            self.show_content()
+            return
+        deadline = time.monotonic() + TURN
+        while self._unprepared and time.monotonic() < deadline:
+            widget, width = self._unprepared.pop(), self.viewport().width() - 2 * MARGIN
+            widget.ensurePolished()
+            widget.resize(width, max(widget.heightForWidth(width), widget.minimumSizeHint().height()))
+            widget.grab()  # a rehearsal, which leaves its layouts done and its letters drawn
+        self._showing.start()
+
+    def clear(self) -> None:
+        self._body.replace([])
 
     def show_content(self) -> None:
         if not self._next_content:
@@ -82,11 +109,14 @@ class Page(QScrollArea):
             self._had_focus = focused.objectName()
             self.setFocus()  # or Qt would hand it to whatever comes next
         self._body.replace(self._next_content)
-        self._next_content = []
-        self._settling.start()
+        self._next_content, self._unprepared = [], []
+        self._settling.stop()
+        QTimer.singleShot(1, self, self._settling.start)  # counted from the end of this turn
 
     def _settle(self) -> None:
         """What needs the finished page: names for screen readers, the glossary and the focus."""
+        if self._next_content:
+            return
         tr = self.words
         for badge in self._body.findChildren(Badge):
             badge.setAccessibleName(badge.accessibleName() or tr(f"window.status_{badge.status}"))

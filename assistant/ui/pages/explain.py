@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -28,17 +29,23 @@ from assistant.workflow.log_files import read_log
 from assistant.workflow.repair.plan import Request
 
 
+class _Answered(NamedTuple):
+    case: Case
+    explanation: Explanation
+    log: str
+
+
 class ExplainPage(Page):
     key = "explain"
     takes_enter = False
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.task: Task[tuple[Case, Explanation]] = Task(state.dispatcher, self._ended)
+        self.task: Task[_Answered] = Task(state.dispatcher, self._ended)
         self._hardware: Task[Snapshot] = Task(state.dispatcher, self._into_wizard)
         self._draft = ""
         self._doing = "explain.reading"
-        self._shown: tuple[Case, Explanation] | None = None
+        self._shown: _Answered | None = None
         self._problem: Problem | None = None
         self.setAcceptDrops(True)
 
@@ -90,9 +97,10 @@ class ExplainPage(Page):
         self._start("explain.reading", lambda job: open_case(read_log(source) if isinstance(source, Path) else source))
 
     def _start(self, doing: str, find_case: Callable[[Job], Case], answer: Answer | None = None) -> None:
-        def work(job: Job) -> tuple[Case, Explanation]:
+        def work(job: Job) -> _Answered:
             case = find_case(job)
-            return case, explain(case, answer)
+            explanation = explain(case, answer)
+            return _Answered(case, explanation, "\n".join(explanation.lines))
 
         self._doing, self._problem = doing, None
         self.task.start(work)
@@ -100,7 +108,7 @@ class ExplainPage(Page):
 
     def _ended(self) -> None:
         self._shown, self._problem = self.task.result or self._shown, self.task.problem
-        self.state.user_log = "\n".join(self._shown[1].lines) if self._shown else None
+        self.state.user_log = self._shown.log if self._shown else None
         self.redraw()
 
     def _set_up(self, wish: Wish) -> None:
@@ -131,8 +139,8 @@ class ExplainPage(Page):
         if self._shown is None:
             yield from self._entry()
             return
-        links = chain_of(self._shown[1].findings[:1])
-        yield self._result(*self._shown)
+        links = chain_of(self._shown.explanation.findings[:1])
+        yield self._result(self._shown.case, self._shown.explanation)
         if any(link.state == "broken" for link in links):
             yield chain_card(links, self.words)
 
