@@ -34,7 +34,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _NARROWEST = 50  # columns of a window
 _LONG = 200  # a shorter line has not been flattened
 _FEWEST_NUMBERED = 4
-_BLOCK = 100_000
+_BLOCK = 10_000
 
 
 def tidy(text: str, words: Container[str] = ()) -> list[str]:

@@ -23,7 +23,7 @@ from assistant.ui.icons import Badge
 from assistant.ui.state import State
 from assistant.ui.widgets import Column, card, label, marked
 
-MARGIN = 28
+LEFT, RIGHT = 28, 14  # margins; the scroll bar adds to the second
 TURN = 0.01  # seconds of laying out, after which the window may see to other things
 _CONTROLS: tuple[type[QWidget], ...] = (QAbstractButton, QComboBox, QLineEdit, QTextEdit)
 
@@ -45,11 +45,17 @@ class Page(QScrollArea):
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # The bar keeps its place while it is not needed, so that no page is laid out again at another width.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()
+        bar.setObjectName("page-bar")
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda least, most: bar.setEnabled(most > least))
         self._body, self._glossary = Column(spacing=10), Glossary()
         self._had_focus = ""
         inner = QWidget()
         layout = QVBoxLayout(inner)
-        layout.setContentsMargins(MARGIN, 20, MARGIN, 12)
+        layout.setContentsMargins(LEFT, 20, RIGHT, 12)
         layout.addWidget(self._body)
         layout.addStretch()
         layout.addWidget(self._glossary)
@@ -92,7 +98,7 @@ class Page(QScrollArea):
             return
         deadline = time.monotonic() + TURN
         while self._unprepared and time.monotonic() < deadline:
-            widget, width = self._unprepared.pop(), self.viewport().width() - 2 * MARGIN
+            widget, width = self._unprepared.pop(), self.viewport().width() - LEFT - RIGHT
             widget.ensurePolished()
             widget.resize(width, max(widget.heightForWidth(width), widget.minimumSizeHint().height()))
             widget.grab()  # a rehearsal, which leaves its layouts done and its letters drawn
