@@ -50,8 +50,11 @@ def _knows_generation(catalogue: Catalogue, cuda: str, capability: str) -> bool:
 
 
 def driver_for_build(catalogue: Catalogue, cuda: str, os: OsName, fit: Fit, build: Build | None) -> str | None:
-    compiles = fit == "ptx" or (build and build.makes_ptx)
-    return catalogue.own_driver(cuda, os) if compiles else catalogue.lowest_driver(cuda, os)
+    drivers = [catalogue.lowest_driver(cuda, os)]
+    if fit == "ptx" or (build and build.makes_ptx):
+        # Not always the higher of the two: CUDA 11.0 came with a driver below its family's floor.
+        drivers.append(catalogue.own_driver(cuda, os))
+    return max(filter(None, drivers), key=numbers, default=None)
 
 
 def driver_for_card(catalogue: Catalogue, capability: str, os: OsName) -> str | None:
