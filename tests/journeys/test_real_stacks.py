@@ -96,6 +96,11 @@ def test_a_stack_installs_loads_its_own_libraries_and_trains(stack, cli, home, r
     assert pip_check.returncode == 0, pip_check.stdout
     assert kernel_starts(receipt.python, home)
 
+    if stack.framework == "pytorch":  # `pip install torch` alone brings no NumPy
+        subprocess.run([receipt.python, "-m", "pip", "uninstall", "--yes", "numpy"], check=True)
+        bare = cli("test", "--env", "env", "--cpu", "--json").json
+        assert bare["passed"], bare["stages"]
+
     if is_real and stack.device == "gpu":
         proofs.record(request.config, stack, "trained")
     elif catalogue().framework(stack.framework).has_cpu_mode:
