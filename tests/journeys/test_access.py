@@ -95,6 +95,19 @@ def test_an_open_glossary_stays_open_when_its_page_is_drawn_again(open_wizard):
     user.look("glossary")
 
 
+def test_an_error_can_be_pasted_as_soon_as_its_page_opens(open_wizard):
+    user = open_wizard("en")
+    user.frame.activateWindow()
+    user.wait(user.frame.isActiveWindow)
+    user.click("explain")
+    user.wait(lambda: QApplication.focusWidget() is user.find("log-box"), 5)
+    QApplication.clipboard().setText("ImportError: DLL load failed")
+    user.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.next("explain")
+    user.click(user.wizard.next_button)  # another error
+    user.wait(lambda: QApplication.focusWidget() is user.find("log-box"), 5)
+
+
 def luminance(colour):
     channels = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(colour).getRgbF()[:3])
     return sum(weight * channel for weight, channel in zip((0.2126, 0.7152, 0.0722), channels, strict=True))

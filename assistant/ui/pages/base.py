@@ -33,6 +33,7 @@ class Page(QScrollArea):
 
     key: str  # its file in resources/locales/
     takes_enter = True  # False: Next accepts something, or the page has fields, so it does not take the focus
+    first_focus = ""  # the control that takes the focus while no other has it
     changed = Signal()  # the buttons may need updating
     settled = Signal()  # its controls have their places
     jump = Signal(str)  # go to the page with this key
@@ -130,8 +131,9 @@ class Page(QScrollArea):
             bar.setAccessibleName(tr("window.status_busy"))
         text = " ".join(one.text() for one in self._body.findChildren(QLabel) if one.isVisibleTo(self))
         self._glossary.explain(text, tr)
-        same = (control for control in self.controls() if self._had_focus and control.objectName() == self._had_focus)
-        if control := next(same, None):
+        named = {control.objectName(): control for control in reversed(self.controls()) if control.objectName()}
+        first = named.get(self.first_focus) if self.window().focusWidget() is self else None
+        if control := named.get(self._had_focus, first):
             control.setFocus()
         self._had_focus = ""
         self.settled.emit()

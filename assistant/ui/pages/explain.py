@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QHBoxLayout, QWidget
 
@@ -38,6 +38,7 @@ class _Answered(NamedTuple):
 class ExplainPage(Page):
     key = "explain"
     takes_enter = False
+    first_focus = "log-box"
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -156,7 +157,6 @@ class ExplainPage(Page):
             self.changed.emit()
 
         box.textChanged.connect(typed)
-        QTimer.singleShot(15, box, box.setFocus)
         yield box
         paste = button(tr("explain.paste"), lambda: self.take(QApplication.clipboard().mimeData()), "paste")
         yield row(paste, button(tr("explain.open"), self._open, "open"))
