@@ -12,7 +12,7 @@ from assistant.ui.icons import Badge, Status
 from assistant.ui.widgets import Fold, RawText, label, row
 from assistant.workflow.prove import Verified
 
-MOST_COLUMNS = 14  # a long PATH is thinned to the folders that hold something, and the first and the last
+MOST_COLUMNS = 9  # what the smallest window has room for. A longer PATH is thinned to the folders that matter most
 
 
 def status_of(verified: Verified, library: Library) -> Status:
@@ -37,16 +37,31 @@ def search_maps(verified: Verified, tr: Translator) -> Iterator[QWidget]:
             yield label(tr("verify.map_without_path"), "strong")
         holding = {copy.folder for library in libraries for copy in library.copies}
         numbered = list(enumerate(search.folders, 1))
-        yield _grid(verified, libraries, _columns(numbered, holding), tr)
+        yield from (_grid(verified, some, _columns(numbered, some), tr) for some in _batches(libraries))
         if holding:
             yield RawText("\n".join(f"{number}  {folder}" for number, folder in numbered if folder in holding))
         everything = RawText("\n".join(f"{number}  {folder}" for number, folder in numbered))
         yield Fold(tr("verify.folders", count=len(numbered)), everything)
 
 
-def _columns(numbered: Sequence[tuple[int, str]], holding: set[str]) -> list[tuple[int, str]]:
-    by_interest = sorted(numbered, key=lambda column: (column[1] not in holding, column != numbered[-1]))
-    return sorted(by_interest[: max(MOST_COLUMNS, len(holding))])
+def _winning_folders(libraries: Sequence[Library]) -> set[str]:
+    return {library.winner.folder for library in libraries if library.winner}
+
+
+def _batches(libraries: Sequence[Library]) -> list[list[Library]]:
+    """As many to a grid as leave a column for each winner: NVIDIA's wheels give every library its own folder."""
+    batches: list[list[Library]] = [[]]
+    for library in libraries:
+        if len(_winning_folders([*batches[-1], library])) > MOST_COLUMNS:
+            batches.append([])
+        batches[-1].append(library)
+    return batches
+
+
+def _columns(numbered: Sequence[tuple[int, str]], libraries: Sequence[Library]) -> list[tuple[int, str]]:
+    winning, holding = _winning_folders(libraries), {copy.folder for one in libraries for copy in one.copies}
+    by_interest = sorted(numbered, key=lambda at: (at[1] not in winning, at[1] not in holding, at != numbered[-1]))
+    return sorted(by_interest[:MOST_COLUMNS])
 
 
 def _grid(

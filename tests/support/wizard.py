@@ -122,7 +122,7 @@ class User:
             else:
                 is_cut = widget.width() < widget.sizeHint().width() or widget.height() < widget.sizeHint().height()
             faults += [widget.text()] if is_cut and widget.text() else []
-        assert faults == [], self.frame.size()
+        assert faults == [], (self.frame.size(), faults)
 
     def look(self, name):
         """Checks what every page must satisfy, and keeps screenshots if GPU_ASSISTANT_SCREENSHOTS names a folder."""
