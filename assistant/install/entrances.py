@@ -58,7 +58,8 @@ def create(receipt: Receipt, job: Job) -> Entrances:
 
 def delete(receipt: Receipt) -> None:
     made = receipt.entrances
-    for path in filter(None, (made.shortcut, made.kernel)):
+    kernel = made.kernel or choose(receipt).kernel  # one that failed may have left its folder
+    for path in filter(None, (made.shortcut, kernel)):
         folders.remove_path(Path(path))
     if made.conda_list and os.path.isfile(made.conda_list):
         lines = Path(made.conda_list).read_bytes().splitlines(keepends=True)
@@ -68,8 +69,8 @@ def delete(receipt: Receipt) -> None:
             folders.remove_if_empty(Path(made.conda_list).parent)
         elif kept != lines:
             folders.write_atomically(Path(made.conda_list).resolve(), b"".join(kept))
-    if made.kernel:
-        folders.remove_if_empty(*Path(made.kernel).parents[:2])
+    if kernel:
+        folders.remove_if_empty(*Path(kernel).parents[:2])
 
 
 def _write_kernel(receipt: Receipt, folder: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from assistant.install import receipts
+from assistant.install import entrances, receipts
 from assistant.model.events import Job
 from assistant.model.plan import Plan
 from assistant.workflow.install import install, remove
@@ -36,7 +36,8 @@ def what_is_listed_works():
 
 
 def is_gone(receipt):
-    places = (receipt.prefix, receipt.entrances.kernel, receipt.entrances.shortcut)
+    wanted = entrances.choose(receipt)  # the receipt names only those that could be made
+    places = (receipt.prefix, wanted.kernel, wanted.shortcut)
     return receipts.load_all() == ([], []) and not any(Path(place).exists() for place in places)
 
 
