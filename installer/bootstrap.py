@@ -104,6 +104,20 @@ def install_project(with_tools: bool) -> bool:
     return True
 
 
+def set_up(for_tests: bool) -> bool:
+    """Once it has worked, somebody without sudo is not asked for a password for the same packages at every start."""
+    record = VENV / "offered-packages"
+    offered = set(record.read_text().splitlines()) if record.exists() else set()
+    missing = missing_packages(for_tests) if sys.platform == "linux" else []
+    if missing and (for_tests or not offered.issuperset(missing)):
+        install_system_packages(missing)
+    if not install_project(for_tests):
+        return False
+    if not offered.issuperset(missing):
+        record.write_text("\n".join(sorted(offered.union(missing))))
+    return True
+
+
 def main(arguments: "list[str]") -> int:
     if sys.version_info[:2] < OLDEST_PYTHON:
         tell(
@@ -112,11 +126,7 @@ def main(arguments: "list[str]") -> int:
         )
         return 2
     for_tests = arguments[:1] == ["--tests"]
-    # Once set up, somebody without sudo is not asked for a password at every start.
-    missing = missing_packages(for_tests) if sys.platform == "linux" and (for_tests or not PYTHON.exists()) else []
-    if missing:
-        install_system_packages(missing)
-    if not install_project(for_tests):
+    if not set_up(for_tests):
         tell("The set-up failed; the lines above say why.", "准备失败，原因见上面的输出。")
         return 1
     # The heavy suites would fill the disk in parallel, so a run with arguments is serial unless they say otherwise.

@@ -30,3 +30,19 @@ def test_a_built_wheel_works_outside_the_checkout(tmp_path):
 def test_every_system_package_has_a_name_for_each_manager():
     rows = [*bootstrap.QT_LIBRARIES.values(), *bootstrap.COMPILER, bootstrap.CHINESE_FONT, bootstrap.VENV_MODULE]
     assert {len(row.split()) for row in rows} == {len(bootstrap.MANAGERS)}
+
+
+def test_system_packages_are_offered_until_the_set_up_has_worked_and_then_only_new_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(bootstrap, "VENV", tmp_path)
+    monkeypatch.setattr(bootstrap.sys, "platform", "linux")
+
+    def is_asked(missing, works):
+        asked = []
+        monkeypatch.setattr(bootstrap, "missing_packages", lambda for_tests: missing)
+        monkeypatch.setattr(bootstrap, "install_system_packages", asked.append)
+        monkeypatch.setattr(bootstrap, "install_project", lambda with_tools: works)
+        assert bootstrap.set_up(False) == works
+        return bool(asked)
+
+    starts = [(["venv"], False), (["venv"], True), (["venv"], True), (["qt"], True), (["qt", "venv"], True)]
+    assert [is_asked(*start) for start in starts] == [True, True, False, True, False]
