@@ -35,7 +35,8 @@ _HOST = re.compile(
 # The @ of `q@k.transpose(1, 2)` multiplies. No country or registry has a domain that ends like these.
 _OF_A_TENSOR = "transpose|permute|reshape|view|float|half|double|(?:un)?squeeze|inverse|detach|cuda|cpu|weight|bias"
 _EMAIL = re.compile(
-    r"(?<![\w.+:/-])(?!git@)[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@(?!self\.)(?:[A-Za-z0-9-]{1,63}\.){1,5}"
+    r"(?<![\w.+:/-])(?!git@)[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@"
+    r"(?!self\.(?!(?:[\w-]{1,63}\.){0,4}(?:com|org|net|edu|gov|cn)\b))(?:[A-Za-z0-9-]{1,63}\.){1,5}"
     rf"(?!(?:{_OF_A_TENSOR})\b)[A-Za-z]{{2,20}}\b(?![:.]\w)",
     re.A,
 )

@@ -40,6 +40,7 @@ def redacted(*texts, home="C:/Users/某用户", **known):
         (r"路径C:\Users\lihua\a，电脑DESKTOP-A1B2C3D上", r"路径C:\Users\user2\a，电脑host1上"),
         ("邮箱是12345@vip.163.com谢谢，卡是GPU-5ca1ab1e", "邮箱是mail1@example.org谢谢，卡是GPU-00000001"),
         (r"C:\Users\Mary Jane>python C:\Users\O'Brien\a", r"C:\Users\user 2>python C:\Users\user3\a"),
+        ("li@self.edu.cn", "mail1@example.org"),
         ("li@uni.edu.cn(Li)", "mail1@example.org(Li)"),
         ("(base) lihua@box9 code % python", "(base) user2@host1 code % python"),
         (r"WeChat Files\wxid_a1b2c3\a Tencent Files\123456789\b", r"WeChat Files\user2\a Tencent Files\user3\b"),
