@@ -210,6 +210,18 @@ def test_an_outdated_repair_is_worked_out_afresh(open_wizard, venv):
     assert ("Replace numpy" in user.text, numpy_of(venv.python)) == (True, "2.2.0")  # shown before it is made
 
 
+def test_the_planning_after_an_undo_can_be_cancelled(open_wizard, venv, server):
+    before, user = fingerprint(venv.prefix), open_wizard("en")
+    go_to_repair(user)
+    user.next("repair")
+    server.page_faults = ["hold"]
+    user.click("undo")
+    user.click("cancel")
+    server.release.set()
+    user.wait(lambda: user.wizard.page.task.job is None)
+    assert fingerprint(venv.prefix) == before
+
+
 def test_a_cancelled_plan_can_be_taken_up_again(open_wizard, venv, server):
     user = open_wizard("zh-CN")
     user.next("machine")

@@ -1,16 +1,22 @@
+import os
 import re
+import sys
 import time
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
 from assistant.collect import gpus
 from assistant.install import download
 from assistant.knowledge.resources import catalogue
-from assistant.model.base import LANGUAGES
+from assistant.model.base import LANGUAGES, say
+from assistant.model.finding import Offer
+from assistant.model.plan import Wish
 from assistant.system import folders, pci
+from assistant.ui import search_map
 from assistant.ui.icons import Badge
 from assistant.workflow.settings import preferred_language
 from tests.support.isolation import closed_port, files_under
@@ -103,6 +109,13 @@ def test_from_nothing_to_a_passed_cpu_test(open_wizard, language, no_gpu, mirror
     user.wait(lambda: user.wizard.page.sizes.result)
     assert said(user, "GB · test passed", "GB · 测试")
     user.look("owned")
+    if sys.platform == "linux":  # the user's shell has the window's priority
+        (home / "x-terminal-emulator").write_text(f"#!/bin/sh\nnice > '{home}/draft'; mv '{home}/draft' '{home}/nice'")
+        (home / "x-terminal-emulator").chmod(0o755)
+        monkeypatch.setenv("PATH", str(home), prepend=os.pathsep)
+        user.click("terminal")
+        user.wait((home / "nice").exists, 10)
+        assert int((home / "nice").read_text()) == os.nice(0)
     user.click("remove")
     user.look("owned-remove")
     user.click("confirm")
@@ -289,6 +302,28 @@ def test_one_of_the_users_own_pythons_is_verified_and_tested(
     user.next("machine")
 
 
+def test_the_map_of_many_libraries_in_many_folders_fits_and_shows_every_winner(
+    open_wizard, driver, standin_folder, home, monkeypatch
+):
+    driver("Stand-in GTX 1080:6.1")
+    Venv(home / "venv").add_tensorflow("2.3.4", "is_cuda_build = True")
+    names = ("libcudart.so.10.1", "libcublas.so.10", "libcufft.so.10", "libcurand.so.10", "libcusolver.so.10")
+    copies = [home / f"lib{number}" / name for number, name in enumerate([names[0]] * 14 + list(names[1:]))]
+    for copy in copies:
+        build_library(copy)
+    monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(map(str, [standin_folder, *(copy.parent for copy in copies)])))
+    user = open_wizard("en")
+    user.next("machine")
+    user.click("verify")
+    user.arrive("verify")
+    for most in (search_map.MOST_COLUMNS, 2):
+        monkeypatch.setattr(search_map, "MOST_COLUMNS", most)
+        user.wizard.page.redraw()
+        user.look(f"6-verify-{most}-columns")
+        winners = {badge.accessibleName() for badge in user.visible(Badge) if badge.status == "good"}
+        assert {str(copy) for copy in (copies[0], *copies[14:])} <= winners
+
+
 def test_the_advised_set_up_is_the_one_that_is_then_recommended(open_wizard, driver, home):
     driver("Stand-in GTX 1060:6.1")
     Venv(home / "venv").add_torch("2.9.1+cu130", "13.0")
@@ -304,6 +339,21 @@ def test_the_advised_set_up_is_the_one_that_is_then_recommended(open_wizard, dri
     user.wizard.page.findChild(QAbstractButton, "set-up").click()
     user.arrive("plan")
     assert user.state.plan == advised
+
+
+@pytest.mark.parametrize(
+    ("steps", "on_cpu"), [(("fix.use_cpu", "fix.export"), True), (("fix.export", "fix.use_cpu"), False)]
+)
+def test_the_cpu_is_recommended_only_where_it_is_the_first_advice(open_wizard, driver, home, steps, on_cpu):
+    driver("Stand-in GTX 1060:6.1")
+    Venv(home / "venv").add_torch("2.9.1+cu130", "13.0")
+    user = open_wizard("en")
+    user.next("machine")
+    snapshot, (finding, *_) = user.wizard.page.task.result
+    offer = Offer(say("fix.use_cpu"), Wish("pytorch", cpu=True))
+    user.wizard.page.task.result = snapshot, (replace(finding, fixes=tuple(map(say, steps)), offer=offer),)
+    user.next("plan")
+    assert (user.state.plan.device == "cpu") == on_cpu
 
 
 def test_a_step_that_failed_gets_no_tick(open_wizard, driver, home):

@@ -78,7 +78,9 @@ class ComputerPage(PageWithFindings):
 
     def advance(self) -> bool:
         """The next page starts from the set-up that this one has advised."""
-        offers = (finding.offer.wish for finding in (*self._leading, *self._findings) if finding.offer)
+        pictured = [*self._leading, *(f for f in self._findings if f.python in (None, self._pictured))]
+        # The CPU as a later step is for those who cannot follow the first, such as installing the driver.
+        offers = (f.offer.wish for f in pictured if f.offer and (f.offer.fix == f.fixes[0] or not f.offer.wish.cpu))
         self.state.wish = None if self.state.viewing else next(offers, None)
         return False
 

@@ -129,7 +129,7 @@ class OwnedPage(Page):
             if is_ready:
                 ways = {
                     "reopen": (tr("owned.test"), partial(self._test, receipt.name)),
-                    "terminal": (tr("done.open_terminal"), partial(self._do, partial(open_terminal, receipt))),
+                    "terminal": (tr("done.open_terminal"), partial(self._open_terminal, receipt)),
                 }
             ways["remove"] = (tr("owned.remove"), partial(self._ask, receipt.id))
             actions = row(*(button(text, action, name) for name, (text, action) in ways.items()))
@@ -159,6 +159,14 @@ class OwnedPage(Page):
             )
         status: Status = "info" if journal.state == "done" else "warning"
         return card(marked(status, RawText(title), RawText("\n".join(lines), role=""), actions))
+
+    def _open_terminal(self, receipt: Receipt) -> None:
+        """Not in a task, whose low priority the user's shell would inherit."""
+        try:
+            open_terminal(receipt)
+        except Problem as problem:
+            self._problem = problem
+            self.redraw()
 
     def _continue(self, receipt: Receipt) -> None:
         self.state.take_up(receipt)

@@ -168,7 +168,7 @@ class RepairPage(PageWithFindings):
 
     def content(self) -> Iterator[QWidget]:
         tr, planned, result = self.words, self._planned, self.task.result
-        if self.task.job and self._is_undoing:  # it is short, and cannot be stopped
+        if self.task.job and self._is_undoing and self._journal:  # it is short, and cannot be stopped
             yield card(label(tr("repair.undoing"), "heading"), busy_bar())
             return
         if self.task.job:
