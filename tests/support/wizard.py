@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 from assistant.ui import theme
 from assistant.ui.frame import USUAL, Frame
 from assistant.ui.icons import Badge
+from assistant.ui.log_view import LogView
 from assistant.ui.widgets import RawText
 from assistant.ui.window import ROOM_FOR_SIDEBAR, SMALLEST, Wizard
 
@@ -38,7 +39,13 @@ class User:
     def visible(self, kind):
         self.wizard.page.show_content()
         QApplication.processEvents()
+        if self._has_unfilled_log():
+            self.wait(lambda: not self._has_unfilled_log(), 5)
         return [widget for widget in self.wizard.findChildren(kind) if widget.isVisible()]
+
+    def _has_unfilled_log(self):
+        """A log's view gets its text a moment after it is shown."""
+        return any(view.isVisible() and view.document().isEmpty() for view in self.wizard.findChildren(LogView))
 
     def find(self, name):
         def named():
@@ -124,6 +131,12 @@ class User:
             faults += [widget.text()] if is_cut and widget.text() else []
         assert faults == [], (self.frame.size(), faults)
 
+    def _assert_named(self):
+        named = (*self.visible(Badge), *self.wizard.page.controls())
+        assert [
+            one for one in named if not (one.accessibleName() or (isinstance(one, QAbstractButton) and one.text()))
+        ] == []
+
     def look(self, name):
         """Checks what every page must satisfy, and keeps screenshots if GPU_ASSISTANT_SCREENSHOTS names a folder."""
         page = self.wizard.page
@@ -138,9 +151,6 @@ class User:
             label.textFormat() == Qt.TextFormat.PlainText for label in self.visible(QLabel) if label.property("role")
         )
         assert bool(re.search("[一-鿿]", self.wizard.next_button.text())) == (self.state.tr.language == "zh-CN")
-        named = (*page.controls(), *self.visible(Badge))
-        assert [
-            one for one in named if not (one.accessibleName() or (isinstance(one, QAbstractButton) and one.text()))
-        ] == []
+        self.qtbot.waitUntil(self._assert_named, timeout=5000)  # icons get their names once the page has settled
         if page.verticalScrollBar().maximum():
             self._keep(page.widget(), f"{name}-whole")
