@@ -39,13 +39,12 @@ class User:
     def visible(self, kind):
         self.wizard.page.show_content()
         QApplication.processEvents()
-        if self._has_unfilled_log():
-            self.wait(lambda: not self._has_unfilled_log(), 5)
+        self.wait(self._logs_are_filled, 5)
         return [widget for widget in self.wizard.findChildren(kind) if widget.isVisible()]
 
-    def _has_unfilled_log(self):
+    def _logs_are_filled(self):
         """A log's view gets its text a moment after it is shown."""
-        return any(view.isVisible() and view.document().isEmpty() for view in self.wizard.findChildren(LogView))
+        return not any(view.isVisible() and view.document().isEmpty() for view in self.wizard.findChildren(LogView))
 
     def find(self, name):
         def named():
