@@ -15,20 +15,16 @@ _LONGEST_LINE = 1200
 _EDGE, _AROUND, _MOST_MARKED = 60, 8, 30  # lines kept at each end of a long log, and around its evidence
 
 
-class _Mono(QTextEdit):
+class _PlainText(QTextEdit):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setObjectName(name)
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setFamilies(["Consolas", "DejaVu Sans Mono", font.family(), *self.font().families()])
-        font.setPointSize(9)
-        self.setFont(font)
 
 
-class LogBox(_Mono):
+class LogBox(_PlainText):
     """Files, pictures and very long texts go to `take` instead of into the box."""
 
     def __init__(self, take: Callable[[QMimeData], None]) -> None:
@@ -53,10 +49,15 @@ def local_file(source: QMimeData) -> str | None:
     return next((url.toLocalFile() for url in source.urls() if url.isLocalFile()), None)
 
 
-class LogView(_Mono):
+class LogView(_PlainText):
     def __init__(self, lines: Sequence[str], evidence: Sequence[int], noise: Collection[int], tr: Translator) -> None:
         """It opens at the first of `evidence`."""
         super().__init__("log-view")
+        # Not for the box too: Qt cuts a placeholder to the font's line, and this one is too low for Chinese.
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setFamilies(["Consolas", "DejaVu Sans Mono", font.family(), *self.font().families()])
+        font.setPointSize(9)
+        self.setFont(font)
         self.setReadOnly(True)
         self.setAccessibleName(tr("explain.log"))
         self.setMinimumHeight(300)

@@ -75,10 +75,13 @@ QRadioButton::indicator:checked, QCheckBox::indicator:checked {{ background: {c.
 QRadioButton::indicator:focus, QCheckBox::indicator:focus {{ border-color: {c.text}; }}
 QProgressBar {{ background: {c.line}; border: none; border-radius: 5px; max-height: 10px; }}
 QProgressBar::chunk {{ background: {c.accent}; border-radius: 5px; }}
-#page-bar {{ background: {c.page}; width: 14px; }}
-#page-bar::handle {{ background: {c.edge}; border-radius: 4px; margin: 3px; min-height: 40px; }}
-#page-bar::handle:disabled, #page-bar::add-page, #page-bar::sub-page {{ background: transparent; }}
-#page-bar::add-line, #page-bar::sub-line {{ height: 0; }}
+QScrollBar {{ background: {c.card}; }}
+#page-bar {{ background: {c.page}; }}
+QScrollBar:vertical {{ width: 14px; }}
+QScrollBar::handle {{ background: {c.edge}; border-radius: 4px; margin: 3px; }}
+QScrollBar::handle:vertical {{ min-height: 40px; }}
+QScrollBar::handle:disabled, QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QToolTip {{ background: {c.card}; color: {c.text}; border: 1px solid {c.edge}; padding: 4px; }}
 """
 

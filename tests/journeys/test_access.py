@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from assistant.knowledge.resources import example_names
 from assistant.model.base import LANGUAGES
 from assistant.ui import theme
+from assistant.ui.widgets import RawText
 from assistant.workflow import export
 
 BROKEN_LINKS = {
@@ -106,6 +107,22 @@ def test_an_error_can_be_pasted_as_soon_as_its_page_opens(open_wizard):
     user.next("explain")
     user.click(user.wizard.next_button)  # another error
     user.wait(lambda: QApplication.focusWidget() is user.find("log-box"), 5)
+
+
+def test_the_box_for_an_error_has_lines_as_tall_as_the_page_so_that_its_chinese_hint_is_whole(open_wizard):
+    user = open_wizard("zh-CN")
+    user.click("explain")
+    assert user.find("log-box").fontMetrics().height() >= user.wizard.page.fontMetrics().height()
+
+
+def test_a_long_text_scrolls_on_a_track_in_the_colour_of_its_card(open_wizard, qtbot):
+    open_wizard("en")
+    text = RawText("line\n" * 100)
+    qtbot.addWidget(text)
+    text.show()
+    bar = text.verticalScrollBar()
+    qtbot.waitUntil(bar.isVisible)
+    assert bar.grab().toImage().pixelColor(bar.width() // 2, bar.height() * 3 // 4) == QColor(theme.colours.card)
 
 
 def luminance(colour):
