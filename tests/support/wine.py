@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 
 from assistant.system.host import decode
 from installer import lab
+from tests.support.waiting import until
 
 USER = "测试用户"
 PROFILE = PureWindowsPath("C:/users", USER)
@@ -149,14 +150,6 @@ class Windows:
                 ["import", "-display", self.variables["DISPLAY"], "-window", "root", f"{folder}/wine-{name}.png"],
                 check=True,
             )
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.3)
-    return result
 
 
 def build_dll(path, source, *libraries, bits=64):

@@ -12,6 +12,7 @@ from assistant.payloads.protocol import MARKER
 from assistant.system import processes
 from assistant.system.host import decode
 from tests.support.interruptions import interrupt, needs_fork
+from tests.support.waiting import has_ended
 
 SPAWN = f"""
 import subprocess, sys, time
@@ -22,16 +23,6 @@ print('{MARKER}{{"pid": %d}}' % child.pid, flush=True)
 
 def run(code, job=None, timeout=20, **options):
     return processes.run([sys.executable, "-c", code], job or Job(), timeout=timeout, **options)
-
-
-def has_ended(pid):
-    try:
-        psutil.Process(pid).wait(0.5)
-    except psutil.NoSuchProcess:
-        pass
-    except psutil.TimeoutExpired:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_records_are_told_from_noise_in_any_encoding():

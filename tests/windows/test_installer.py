@@ -3,7 +3,8 @@ import contextlib
 import pytest
 
 from assistant import __version__
-from tests.support.wine import INSTALLED, PROFILE, Windows, until
+from tests.support.waiting import until
+from tests.support.wine import INSTALLED, PROFILE, Windows
 
 pytestmark = pytest.mark.windows
 

@@ -7,7 +7,8 @@ import pytest
 from assistant.knowledge.resources import stacks
 from tests.support import windows_pythons
 from tests.support.patients import fingerprint
-from tests.support.wine import INSTALLED, until
+from tests.support.waiting import until
+from tests.support.wine import INSTALLED
 
 VARIABLES = r"HKCU\Environment"
 PREFIX = r"C:\论文 & 100%"
