@@ -18,6 +18,7 @@ from assistant.system import http
 from assistant.workflow.explain import causes_of
 from tests.support.isolation import closed_port, files_under
 from tests.support.server import Server, artifact_for, wheel_bytes
+from tests.support.waiting import until
 
 DATA = random.Random(1).randbytes(400_000)
 FILE = artifact_for("sample", DATA)
@@ -198,10 +199,7 @@ def test_nothing_is_written_while_paused(server, folder):
     job, part = Job(), folder / f"{FILE.filename}.part"
     worker = threading.Thread(target=fetch, args=(folder, server.url), kwargs={"job": job}, daemon=True)
     worker.start()
-    for _ in range(1000):
-        if part.exists() and part.stat().st_size == HALF:
-            break
-        time.sleep(0.01)
+    until(lambda: part.exists() and part.stat().st_size == HALF, 10, every=0.01)
     job.pause()
     server.release.set()
     time.sleep(0.4)

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from assistant.workflow.changing import changing_files
-from tests.support.waiting import has_ended, is_running, until
+from tests.support.waiting import has_ended, until
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses a stand-in for systemd's command")
@@ -14,5 +14,5 @@ def test_sleep_is_held_off_for_as_long_as_the_work_lasts(home, monkeypatch):
     with changing_files():
         until((home / "asked").exists, 10)
         pid, what = (home / "asked").read_text().split()
-        assert (what, is_running(int(pid))) == ("--what=sleep:idle", True)
+        assert (what, has_ended(int(pid))) == ("--what=sleep:idle", False)
     assert has_ended(int(pid))
