@@ -92,8 +92,13 @@ class Windows:
     def running(self, *command, **variables):
         """For a program with a window. It must have ended by the end of the block."""
         started = self._start("wine", *command, **variables)
-        yield
-        self._wait(started, 60)
+        try:
+            yield
+        except BaseException:
+            self.run("wineboot", "--kill")  # a window left open would fail the tests that follow
+            raise
+        finally:
+            self._wait(started, 60)
 
     def assistant(self, *words, **options):
         """The installed command."""
