@@ -125,6 +125,11 @@ def test_a_long_text_scrolls_on_a_track_in_the_colour_of_its_card(open_wizard, q
     assert bar.grab().toImage().pixelColor(bar.width() // 2, bar.height() * 3 // 4) == QColor(theme.colours.card)
 
 
+def test_a_page_that_fits_shows_no_track_beside_it(open_wizard):
+    page = open_wizard("en").wizard.page
+    assert page.grab().toImage().pixelColor(page.width() - 7, page.height() // 2) == QColor(theme.colours.page)
+
+
 def luminance(colour):
     channels = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(colour).getRgbF()[:3])
     return sum(weight * channel for weight, channel in zip((0.2126, 0.7152, 0.0722), channels, strict=True))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QScrollArea,
+    QScrollBar,
     QTextEdit,
     QVBoxLayout,
     QWidget,
@@ -48,8 +49,9 @@ class Page(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The bar keeps its place while it is not needed, so that no page is laid out again at another width.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        bar = self.verticalScrollBar()
+        bar = QScrollBar()  # Qt 6.9 has already styled the area's own bar, and would not heed a name given now
         bar.setObjectName("page-bar")
+        self.setVerticalScrollBar(bar)
         bar.setEnabled(False)
         bar.rangeChanged.connect(lambda least, most: bar.setEnabled(most > least))
         self._body, self._glossary = Column(spacing=10), Glossary()
