@@ -41,7 +41,8 @@ def _install(context: Context, hit: Hit) -> _Step:
         return None, None
     framework = context.catalogue.framework(found.framework)
     same = [major_minor(found.version)] if numbers(found.version) else []
-    wishes = [Wish(framework.name, version) for version in (same if hit.only_version else [*same, None])]
+    wishes = [Wish(framework.name, version, or_older=hit.or_older) for version in same]
+    wishes += [] if hit.only_version else [Wish(framework.name)]
     if not snapshot.gpus and not snapshot.has_no_gpu:
         return _install_for_any_card(context, found, wishes)
     plans = [
@@ -65,7 +66,8 @@ def _install_for_any_card(context: Context, found: Installation, wishes: Sequenc
     on_gpu = {major_minor(stack.version) for stack in stacks if stack.device == "gpu"}
     for wish in wishes:
         if wish.version in on_gpu:
-            return say("fix.install_fitting", build=f"{title} {wish.version}"), wish
+            key = "fix.install_fitting_or_older" if wish.or_older else "fix.install_fitting"
+            return say(key, build=f"{title} {wish.version}"), wish
         if wish.version is None:
             return say("fix.install_fitting_other" if len(wishes) > 1 else "fix.install_fitting", build=title), wish
     return None, None

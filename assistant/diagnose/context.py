@@ -32,6 +32,7 @@ class Hit:
     cause: Cause | None = None  # where it depends on the case, such as on which library is at fault
     lines: tuple[int, ...] = ()  # of a log
     only_version: bool = False  # no version but the installation's would help
+    or_older: bool = False  # the installation's version is not known, and stands for the last that would do
 
 
 def build_evidence(found: Installation) -> str:

@@ -76,6 +76,7 @@ class Wish(Value, frozen=True):
     gpu_index: int | None = None
     cuda: str | None = None  # of a variant that was asked for by name, or only its major version
     version_of: str | None = None  # a package that comes with the framework, if `version` is that one's
+    or_older: bool = False  # `version` is only the last that would do
 
 
 class Plan(Value, frozen=True):

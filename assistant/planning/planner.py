@@ -56,6 +56,8 @@ class _Planner:
     def decide(self) -> Decision:
         if self.wish.version and self.wish.version_of:
             return self._by_package(self.wish.version_of, self.wish.version)
+        if self.wish.version and self.wish.or_older:
+            return self._at_most(self.wish.version)
         if self.system.machine.lower() not in ("x86_64", "amd64"):
             return self.refuse("machine", machine=self.system.machine)
         wished = self._wished(self.stacks)
@@ -77,8 +79,18 @@ class _Planner:
         return self._with_notes(decision)
 
     def _again(self, version: str) -> Decision:
-        wish = replace(self.wish, version=major_minor(version), version_of=None)
+        wish = replace(self.wish, version=major_minor(version), version_of=None, or_older=False)
         return decide(self.catalogue, self.stacks_of, self.snapshot, wish)
+
+    def _at_most(self, last: str) -> Decision:
+        decision = self._again(last)
+        if decision.plan:
+            return decision
+        known = {major_minor(stack.version) for stack in self.stacks}
+        for version in sorted(known, key=numbers, reverse=True):
+            if numbers(version) < numbers(last) and (older := self._again(version)).plan:
+                return Decision(older.plan, (self.say("older_than_last", last=last, version=version), *older.reasons))
+        return decision
 
     def _by_package(self, name: str, asked: str) -> Decision:
         pairs = {

@@ -94,6 +94,24 @@ def test_the_plan_keeps_a_module_that_the_traceback_runs_through(open_wizard, dr
     assert planned(removed) == last < planned(other)
 
 
+@both_languages
+def test_a_card_that_the_last_version_with_a_module_dropped_gets_an_older_one(open_wizard, language, driver):
+    driver(gpus="Stand-in GTX 1060:6.1")
+    user = at_the_page(open_wizard, language)
+    frame = 'File "/home/a/lib/python3.7/site-packages/paddle/fluid/executor.py", line 81'
+    paste(user, f"{frame}\nImportError: libcudnn.so.7: cannot open shared object file")
+    user.look("explain-or-older")
+    user.click("set-up")
+    user.arrive("plan")
+    assert (numbers(user.state.plan.stack.version)[:2], user.state.plan.device) == ((2, 4), "gpu")
+    user.click("options")
+    user.look("explain-older-plan")
+    user.find("version").setCurrentText("2.5")  # asked for by name, it is not exchanged
+    assert user.state.plan is None
+    user.find("version").setCurrentIndex(0)
+    assert numbers(user.state.plan.stack.version)[:2] == (2, 4)
+
+
 def test_a_log_from_linux_may_ask_for_a_version_that_windows_never_had(open_wizard, monkeypatch):
     user = at_the_page(open_wizard)
     monkeypatch.setattr("assistant.ui.pages.explain.examine", lambda *_: machine("GTX 1060", os="windows"))

@@ -84,7 +84,8 @@ def _hit(reading: Reading, match: Match) -> Hit:
     version = (facts.version or last_release_with_its_files(reading)) if wanted is None else wanted
     found = Installation(facts.framework, "", version, cuda=facts.cuda) if facts.framework else None
     args = _arguments(reading, match)
-    return Hit(evidence, args, installation=found, lines=tuple(_lines(reading, match)), only_version=wanted is not None)
+    lines, or_older = tuple(_lines(reading, match)), wanted is None and not facts.version
+    return Hit(evidence, args, installation=found, lines=lines, only_version=wanted is not None, or_older=or_older)
 
 
 def _arguments(reading: Reading, match: Match) -> dict[str, object]:

@@ -121,6 +121,11 @@ class ChoosePage(Page):
         self.wish = msgspec.structs.replace(self.wish, cpu=True, gpu_index=None)
         self.redraw()
 
+    def _pick_version(self, version: str | None) -> None:
+        """With none, the limit that a log has set holds again."""
+        is_limited = version is None and self._advised.or_older and self._advised.framework == self.wish.framework
+        self._adjust(version=self._advised.version if is_limited else version, or_older=is_limited)
+
     def _adjust(self, **changes: Any) -> None:
         self.wish = msgspec.structs.replace(self.wish, **changes)
         self._outcome.replace([self._decision()])
@@ -129,7 +134,8 @@ class ChoosePage(Page):
     def _options(self) -> QWidget:
         tr, wish = self.words, self.wish
         stacks = resources.stacks(wish.framework, self._snapshot.system.os)
-        wished = major_minor(wish.version) if wish.version else None  # a log from Linux may ask for one not known here
+        # A log from Linux may ask for a version that is not known here.
+        wished = major_minor(wish.version) if wish.version and not wish.or_older else None
         known = {major_minor(stack.version) for stack in stacks}
         numbered = sorted(known | ({wished} if wished else set()), key=numbers, reverse=True)
         versions = [(tr("plan.automatic"), None), *((version, version) for version in numbered)]
@@ -137,7 +143,7 @@ class ChoosePage(Page):
         devices = [(tr("plan.automatic"), (False, None)), *cards, (tr("plan.cpu"), (True, None))]
         return row(
             label(tr("plan.version"), wrap=False),
-            _combo("version", tr, versions, wished, lambda version: self._adjust(version=version)),
+            _combo("version", tr, versions, wished, self._pick_version),
             label(tr("plan.device"), wrap=False),
             _combo(
                 "device", tr, devices, (wish.cpu, wish.gpu_index), lambda on: self._adjust(cpu=on[0], gpu_index=on[1])
