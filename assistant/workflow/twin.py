@@ -17,7 +17,7 @@ from assistant.core.base import BadInput, Message, Problem, major_minor, numbers
 from assistant.core.jobs import Job, Step
 from assistant.core.needs import Place
 from assistant.core.packaging_rules import is_cuda_package, is_version
-from assistant.index.package_index import PackageIndex
+from assistant.index.package_index import PackageIndex, Release
 from assistant.knowledge import resources
 from assistant.knowledge.add_ons import add_on_named
 from assistant.knowledge.frameworks import Framework
@@ -120,10 +120,23 @@ def _is_same(before: str, after: str) -> bool:
     return old == new or (*new, 0, 0)[: max(3, before.count(".") + 1)] == (*old, 0, 0)[: max(3, len(old))]
 
 
+def _has_same_code(held: Held, release: Release, index: PackageIndex) -> bool:
+    """A private index's package has no mark of its origin, and anybody may publish its name and version."""
+    if not held.samples:  # conda's, or an old install with no list of its files
+        return True
+    contents = index.contents(max(release.links, key=lambda link: link.filename.endswith(".whl")))
+    pairs = (
+        (path, text) for own, text in held.samples.items() for path in contents.paths if f"/{path}".endswith(f"/{own}")
+    )
+    return any(contents.read(path).split() == text.split() for path, text in pairs)
+
+
 def _requirement(held: Held, index: PackageIndex) -> str | None:
     """None where the index's package of that name may be another one: a stranger's, beside a private one or conda's."""
-    version, published = _public(held.version), [str(one.version) for one in index.releases(held.name)]
+    version, published = _public(held.version), {str(one.version): one for one in index.releases(held.name)}
     same = next((one for one in sorted(published, key=lambda one: one != version) if _is_same(version, one)), None)
+    if same and not _has_same_code(held, published[same], index):
+        return None
     if same or add_on_named(held.name) or (published and resources.packages().is_known(held.name)):
         return f"{held.name}=={same or version}" if version else held.name
     return None

@@ -20,6 +20,7 @@ from assistant.machine.snapshot import Python
 from assistant.system.host import OS
 from assistant.system.text import decode
 
+_SAMPLES = 3  # several, as users edit installed files
 _NOT_MODULES = ("setup", "test", "tests", "docs", "examples")
 # conda and what serves only it, and what every new environment gets afresh.
 _MACHINERY = re.compile(
@@ -52,6 +53,7 @@ class Held:
     repository: str | None = None  # its address and commit, as pip takes them
     folder: str | None = None  # the user's own, or the archive, from which it was installed
     homes: dict[str, str] = field(default_factory=dict)  # of an editable one: the folder that holds each module
+    samples: dict[str, str] = field(default_factory=dict)  # of a little-known one from an index: texts by their paths
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,20 @@ def _linked_folders(contents: InstalledPackages) -> dict[str, Path]:
     return {canonicalize_name(one.stem): Path(decode(one.read_bytes()).partition("\n")[0].strip()) for one in links}
 
 
+def _samples(contents: InstalledPackages, name: str) -> dict[str, str]:
+    """Its largest Python files, or else its metadata. They tell it from a namesake."""
+    site = contents.prefix / contents.site
+    files = [file for path in contents.files_of(name) or () if (file := contents.prefix / path).is_relative_to(site)]
+    sizes = {file: file.stat().st_size for file in sorted(files) if file.suffix == ".py" and file.is_file()}
+    largest = sorted(filter(sizes.get, sizes), key=sizes.__getitem__, reverse=True)[:_SAMPLES]
+    metadata = (file for record in contents.records.get(name, ()) if (file := record / "METADATA").is_file())
+    return {file.relative_to(site).as_posix(): file.read_text("utf-8", "replace") for file in largest or metadata}
+
+
 def _held(contents: InstalledPackages, name: str, version: str, is_leaf: bool, linked: Path | None) -> Held:
     if conda_name := contents.conda_name(name):  # its direct_url.json names the folder where conda built it
         return Held(name, version, conda_name, is_leaf)
-    origin = _origin(contents, name)
+    origin, is_known = _origin(contents, name), resources.packages().is_known(name)
     if origin and (repository := origin.vcs_info):
         part = f"#subdirectory={origin.subdirectory}" if origin.subdirectory else ""
         url = origin.url if origin.url.startswith("ssh:") else without_credentials(origin.url)
@@ -92,13 +104,13 @@ def _held(contents: InstalledPackages, name: str, version: str, is_leaf: bool, l
         folder = Path(url2pathname(urlsplit(origin.url).path))
         homes = _homes(folder, name) if origin.dir_info.get("editable") else {}
         return Held(name, version, None, is_leaf, folder=str(folder), homes=homes)
-    if origin and not resources.packages().is_known(name):  # from an archive: PyPI's namesake may be a stranger's
+    if origin and not is_known:  # from an archive: PyPI's namesake may be a stranger's
         parts = urlsplit(origin.url)
         archive = url2pathname(parts.path) if parts.scheme == "file" else without_credentials(origin.url)
         return Held(name, version, None, is_leaf, folder=archive)
     if linked:
         return Held(name, version, None, is_leaf, folder=str(linked), homes=_homes(linked, name))
-    return Held(name, version, None, is_leaf)
+    return Held(name, version, None, is_leaf, samples={} if is_known else _samples(contents, name))
 
 
 def _asked_of_conda(prefix: Path) -> Iterator[str]:
