@@ -56,6 +56,7 @@ class Packages(Row, frozen=True, dict=True, rename={"listed_plain_sources": "pla
     listed_plain_sources: frozenset[str]
     shown: tuple[str, ...]
     often_added: tuple[str, ...]
+    own_folders: frozenset[str]
     fragile: tuple[str, ...]
     standard: frozenset[str]
     linux_only: frozenset[str]

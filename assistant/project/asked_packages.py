@@ -49,6 +49,9 @@ def asked_packages(texts: Iterable[str]) -> tuple[str, ...]:
     asked = [requirement for text in texts for requirement in _read(text)]
     builds = {name for framework in resources.catalogue().frameworks for name in framework.distributions}
     for requirement in asked:
+        top = requirement.name.partition(".")[0].lower()
+        if top in resources.packages().own_folders and not requirement.specifier:
+            raise BadInput(say("adding.own_folder", name=top))
         requirement.name = _package_for(requirement.name)
         if is_cuda_package(requirement.name) and requirement.name not in builds:
             raise BadInput(say("adding.with_framework", name=requirement.name))

@@ -42,6 +42,7 @@ def plan(cli, index):
         ("cv2", ["opencv-python"]),
         ("sklearn，PIL、yaml", ["scikit-learn", "pillow", "pyyaml"]),
         ("pip install -U Pandas==2.2.3 skimage", ["pandas==2.2.3", "scikit-image"]),
+        ("utils==1.0.2 datasets", ["utils==1.0.2", "datasets"]),
         ("import seaborn as sns", ["seaborn"]),
         ("opencv-python-headless zope.interface", ["opencv-python-headless", "zope-interface"]),
     ],
@@ -51,7 +52,8 @@ def test_a_package_is_known_by_any_of_its_names(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "os", "git+https://example.invalid/a.git", "-r a.txt", "python==3.8", "a==", "nvidia-cudnn-cu12"]
+    "typed",
+    ["", "os", "git+https://example.invalid/a.git", "-r a.txt", "python==3.8", "a==", "nvidia-cudnn-cu12", "utils"],
 )
 def test_what_is_no_package_is_refused(typed):
     with pytest.raises(BadInput):
@@ -97,6 +99,19 @@ def test_a_twin_takes_no_namesake_for_a_wheel_of_the_users_own(plan, index, tmp_
     publish(index, "labtools", "0.1.0")
     ran = plan("--like", original.python).json
     assert "labtools" not in ran["plan"]["packages"] and "pandas" in ran["like"]["kept"]
+    assert [one["name"] for one in ran["like"]["left_out"]] == ["labtools"]
+
+
+@pytest.mark.parametrize("tag", ["py3-none-any", None])
+def test_a_little_known_package_comes_only_if_the_index_has_the_same_code(plan, index, tmp_path, tag):
+    original = Venv(tmp_path / "old")
+    add_cpu_torch(original, "2.1.2")
+    for name, published in (("labtools", "import theirs\n"), ("plotkit", "import ours\r\n")):
+        files = {f"{name}/__init__.py": "", f"{name}/core.py": "import ours\n"}
+        original.add(name, "0.1.0", files | {f"{name}-0.1.0.dist-info/RECORD": "\n".join(files)})
+        publish(index, name, "0.1.0", files | {f"{name}/core.py": published}, tag=tag)
+    ran = plan("--like", original.python, "--allow", "labtools", "--allow", "plotkit").json
+    assert "labtools" not in ran["plan"]["packages"] and ran["like"]["kept"]["plotkit"] == "0.1.0"
     assert [one["name"] for one in ran["like"]["left_out"]] == ["labtools"]
 
 
