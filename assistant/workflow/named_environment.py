@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +11,15 @@ from assistant.apply.receipts import Receipt
 from assistant.diagnose.logs.cases import Case
 from assistant.diagnose.logs.frames import last_crash
 from assistant.machine import find_pythons
+from assistant.system.host import WINDOWS
 from assistant.system.interpreter import guess_prefix
 
 _LINES_READ = 200  # at each end
 # As cmd, PowerShell and a Linux shell show the active environment.
-_PROMPT = re.compile(r"\(([^()\s]{1,60})\) ?(?:PS )?(?:[A-Za-z]:\\[^>]*>|\[?\S+@[^$#%]*[$#%]|[~/][^$#%]*[$#%]|[$#%] )")
+_PROMPT = re.compile(
+    r"\((?P<name>[^()\s]{1,60})\) ?(?:PS )?"
+    r"(?:[A-Za-z]:\\[^>]*>|\[?\S+@(?P<host>[\w-]*)[^$#%]*[$#%]|[~/][^$#%]*[$#%]|[$#%] )"
+)
 # A Python that is started by its path, and not a folder such as "python homework".
 _COMMAND = re.compile(r"""[\\/](?:(?:bin|Scripts)[\\/]python[\d.]*|python[\d.]*w?\.exe)["']? """)
 
@@ -40,10 +45,15 @@ def _by_path(lines: Sequence[str], known: Sequence[Path]) -> Path | None:
     return max((python for python in known if place(python) >= 0), key=place, default=None)
 
 
-def _by_prompt(lines: Sequence[str], known: Sequence[Path]) -> Path | None:
-    """The first prompt may be from before `conda activate`, so the last counts. Two of one name settle nothing."""
-    names = [found[1] for line in lines if (found := _PROMPT.match(line.strip()))]
-    same = [python for python in known if names and name_of(python) == names[-1]]
+def _is_local(prompt: re.Match[str]) -> bool:
+    """A rented server has a base too. On Windows, a prompt with this computer's name is that of WSL."""
+    host = prompt["host"]
+    return host is None or (not WINDOWS and host.lower() == socket.gethostname().partition(".")[0].lower())
+
+
+def _by_prompt(prompt: re.Match[str], known: Sequence[Path]) -> Path | None:
+    """Two environments of one name settle nothing."""
+    same = [python for python in known if name_of(python) == prompt["name"]]
     return same[0] if len(same) == 1 else None
 
 
@@ -64,9 +74,12 @@ def with_its_environment(case: Case) -> Case:
     lines = [line[:1000] for line in (*every[:_LINES_READ], *every[_LINES_READ:][-_LINES_READ:])]
     ours = [receipt for receipt in receipts.load_all()[0] if receipt.state == "ready" and receipt.python.exists()]
     known = find_pythons.unique([*(receipt.python for receipt in ours), *find_pythons.find_pythons()])
-    has_prompt = any(_PROMPT.match(line.strip()) for line in lines)
+    # The first prompt may be from before `conda activate` or `ssh`.
+    prompt = next(filter(None, (_PROMPT.match(line.strip()) for line in reversed(lines))), None)
+    if prompt and not _is_local(prompt):
+        return case
     if commands := [line for line in lines if _COMMAND.search(line)]:  # even an unknown one overrules the prompt
         named = _by_path(commands[-1:], known)
     else:
-        named = _by_path(lines, known) or (_by_prompt(lines, known) if has_prompt else _by_code(lines, ours))
+        named = _by_path(lines, known) or (_by_prompt(prompt, known) if prompt else _by_code(lines, ours))
     return Case(case.reading, case.snapshot, case.machine_note, named)

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from tests.support.standin import Venv
@@ -17,11 +19,14 @@ def explain(cli, home, no_gpu):
     return run
 
 
-def test_a_command_or_a_prompt_names_the_environment(explain, home):
+def test_a_command_or_a_prompt_names_the_environment(explain, home, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "Lab.example.org")
     one, other = (Venv(home / ".conda/envs" / name).python for name in ("yolo", "yolo2"))
     logs = {
         f"{other} train.py\n": str(other),
         "(yolo2) me@lab:~$ conda activate yolo\n(yolo) me@lab:~$ python train.py\n": str(one),
+        "(yolo) root@rented-4f2a:~# python train.py\n": None,
+        f"(yolo) me@lab:~$ ssh server\n(yolo) [me@server ~]$ {other} train.py\n": None,
         "(unknown) me@lab:~$ python train.py\n": None,
         f"{home}/elsewhere/bin/python train.py\n": None,
         f"(yolo) me@lab:~$ {home}/elsewhere/bin/python train.py\n": None,
