@@ -65,6 +65,13 @@ def test_a_secret_in_the_command_is_hidden_to_the_end_of_its_argument(words):
     assert "w0rd" not in text and "--epochs 3" in text
 
 
+@pytest.mark.parametrize("word", ["runs/wangxiaoming", "--name=王小明", "王小明的数据", "wangxiaoming.yaml"])
+def test_a_name_in_the_commands_arguments_is_hidden(word):
+    script = Script(Path("python"), Path("code"), ("train.py", word, "--backbone", "resnet50", "--seed", "12345"))
+    text = "".join(entries(export.gather_for(activities.about_to_run(Path("code"), script), NO_CARD)).values())
+    assert "xiaoming" not in text and "王小明" not in text and "--backbone resnet50 --seed 12345" in text
+
+
 def test_a_chat_gets_a_short_text_without_markdown_that_ends_with_the_error():
     log = "\n".join([*(f"line {number} " + "word " * 90 for number in range(60)), "KeyError: 'my_key'"])
     text = entries(Report(machine(torch="2.7.1+cu126"), logs={USER_LOG: log}))["chat.zh-CN.txt"]

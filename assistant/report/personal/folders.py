@@ -57,6 +57,11 @@ _ENVIRONMENT = re.compile(
     r"|\w@[\w.-]{1,63} ([^\s\]/]{1,80})(?:\][$#]| [%$#] )|\bcd ([^\s\\/:]{1,80})$",
     re.M,
 )
+# A script and its arguments, which name runs and folders without any slash.
+_COMMAND = re.compile(
+    r"""\bpython[\d.]{0,5}w?(?:\.exe)?"? ((?:-\w{1,2} |["']?\S{1,255}\.(?:py|ipynb)\b)[^\n，。]{0,2000})"""
+)
+_ARGUMENT = re.compile(r"\S+")
 _SHORTEST_NUMBER, _SHORTEST_ID = 5, 8  # digits: a shorter one is a version or a year
 
 
@@ -142,6 +147,9 @@ def _names_in_path(
 def find_folder_words(text: str, keep: Container[str]) -> Iterator[Word]:
     for found in _ENVIRONMENT.finditer(text):
         yield from words_of_name(text, *found.span(found.lastindex or 0), True, keep)
+    for found in _COMMAND.finditer(text):
+        for argument in _ARGUMENT.finditer(text, *found.span(1)):
+            yield from words_of_name(text, *argument.span(), False, keep)
     position, is_all_paths = 0, bool(_ALL_PATHS.fullmatch(text))
     while position <= len(text) and (root := _START.search(text, position)):
         names, file = _names_in_path(text, root, is_all_paths)
