@@ -26,7 +26,9 @@ class EditorSetting:
 
 def look_at(project: Path, python: Path) -> EditorSetting:
     """Writes nothing."""
-    path = Path(os.path.realpath(project / FILE))  # a link to shared settings stays a link
+    path = Path(os.path.realpath(project / FILE))  # a link stays a link
+    if not path.is_relative_to(os.path.realpath(project)):  # other projects may read it, or it is no setting at all
+        raise Problem(say("editor.elsewhere", file=project / FILE))
     try:
         is_new = not os.path.lexists(path)
         before = b"" if is_new else path.read_bytes()

@@ -81,3 +81,14 @@ def test_a_file_that_appeared_since_the_offer_is_not_overwritten(tmp_path):
     with pytest.raises(Problem, match="outdated"):
         editor_settings.write(offer, PYTHON, Job())
     assert (tmp_path / FILE).read_text() == "{}"
+
+
+@pytest.mark.parametrize("linked", [".vscode", FILE])
+def test_settings_that_link_out_of_the_project_are_left_alone(tmp_path, linked):
+    (tmp_path / "shared/.vscode").mkdir(parents=True)
+    (tmp_path / "shared" / FILE).write_text("{}")
+    (tmp_path / "code" / linked).parent.mkdir(parents=True)
+    (tmp_path / "code" / linked).symlink_to(tmp_path / "shared" / linked)
+    with pytest.raises(Problem) as refusal:
+        editor_settings.look_at(tmp_path / "code", PYTHON)
+    assert refusal.value.message.key == "editor.elsewhere"
