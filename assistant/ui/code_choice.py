@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6 import QtWidgets
+from PySide6.QtWidgets import QWidget
 
 from assistant.knowledge.translation import Translator
 from assistant.ui.widgets import button
@@ -14,17 +15,16 @@ def code_buttons(
     tr: Translator, parent: QWidget, take: Callable[[Path], None], is_main: bool = False
 ) -> tuple[QWidget, QWidget]:
     def choose_folder() -> None:
-        if chosen := QFileDialog.getExistingDirectory(parent, tr("project.title"), ""):
+        if chosen := QtWidgets.QFileDialog.getExistingDirectory(parent, tr("project.title"), ""):
             take(Path(chosen))
 
     def choose_file() -> None:
         kinds = f"{tr('project.file_kinds')} (*.zip *.py *.ipynb)"
-        if chosen := QFileDialog.getOpenFileName(parent, tr("project.title"), platformdirs.user_downloads_dir(), kinds)[
-            0
-        ]:
+        start = platformdirs.user_downloads_dir()
+        if chosen := QtWidgets.QFileDialog.getOpenFileName(parent, tr("project.title"), start, kinds)[0]:
             take(Path(chosen))
 
     return (
-        button(tr("project.choose"), choose_folder, "choose", is_main),
-        button(tr("project.choose_file"), choose_file, "choose-file"),
+        button(tr("window.choose_folder"), choose_folder, "choose", is_main),
+        button(tr("window.choose_file"), choose_file, "choose-file"),
     )

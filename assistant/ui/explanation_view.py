@@ -92,7 +92,7 @@ def _cause(finding: Finding, tr: Translator, actions: Actions) -> QWidget:
 def _unknown(explanation: Explanation, actions: Actions, tr: Translator) -> QWidget:
     search = link_button(tr("explain.search"), explanation_wording.search_url(explanation, tr) or "")
     search.setObjectName("search")
-    ways = [row(search), row(button(tr("report.export"), actions.export, "export"))]
+    ways = [row(search), row(button(tr("window.export"), actions.export, "export"))]
     return status_card(
         "idle", tr("explain.verdict_unknown"), label(explanation_wording.why_unknown(explanation, tr)), *ways
     )

@@ -86,7 +86,7 @@ class ExportDialog(QDialog):
         layout.addWidget(self._status)
         layout.addWidget(row(label(tr("asking.for_chat"), wrap=False), *self._chat, QWidget(), self._language, grow=3))
         layout.addWidget(row(self._copy, QWidget(), close, self._save, grow=1))
-        self.setWindowTitle(tr("report.export"))
+        self.setWindowTitle(tr("window.export"))
         self.resize(min(820, parent.width() - 20), min(600, parent.height()))
         self.finished.connect(self.task.reset)
         self.task.start(_preparer(state, activity))
@@ -146,7 +146,7 @@ class ExportDialog(QDialog):
     def _save_file(self) -> None:
         assert self.task.result
         suggested = platformdirs.user_desktop_path() / f"gpu-diagnostics-{datetime.now():%Y%m%d-%H%M}.zip"
-        if chosen := QFileDialog.getSaveFileName(self, self._tr("report.export"), str(suggested), "Zip (*.zip)")[0]:
+        if chosen := QFileDialog.getSaveFileName(self, self._tr("window.export"), str(suggested), "Zip (*.zip)")[0]:
             try:
                 export.save(Path(chosen), self.task.result)
                 self._status.replace([marked("good", sentence(self._tr("report.written", path=Path(chosen))))])

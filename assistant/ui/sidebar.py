@@ -27,7 +27,7 @@ class Sidebar(QFrame):
         super().__init__()
         self.setObjectName("sidebar")
         self.is_strip = False
-        self._name = label("", "name")
+        self._name = label("", "name", can_copy=False)
         self.steps = [QPushButton(autoDefault=True) for _ in range(len(STEPS) + 1)]  # the last is for any other page
         self._keys: tuple[str, ...] = STEPS
         self._finished: list[QPushButton] = []
@@ -67,7 +67,7 @@ class Sidebar(QFrame):
             self._finished += [step] if is_behind else []
             mark = "×" if key in failed else "✓"
             number = f"{index + 1} / {len(keys)}" if strip else str(index + 1)
-            title = tr(f"window.step_{key}" if key in STEPS else f"{key}.step")
+            title = tr(f"window.step_{key}")
             step.setText(f"{'›' if index == len(keys) else mark if is_behind else number}   {title}")
             step.setObjectName(f"step-{key}" if is_behind else "")
             restyle(step, "current", index == position)

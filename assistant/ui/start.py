@@ -26,9 +26,11 @@ def why_no_window() -> tuple[str, str] | None:
     """The key of a message, and its detail."""
     if not host.has_display():
         return "problem.no_display", ""
+    gc.disable()  # until the window is open: starting makes many objects, and next to no garbage
     try:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:
+        gc.enable()
         return "problem.no_qt", str(error)
     return None
 
@@ -60,7 +62,7 @@ def _application(language: Language | None) -> QApplication:
     return application
 
 
-def _warm_up() -> None:
+def warm_up() -> None:
     """Loads the other pages and the tables while the user reads the first."""
     from assistant.knowledge import resources, translation
     from assistant.ui import export_dialog  # noqa: F401
@@ -88,12 +90,11 @@ def _build(application: QApplication, language: Language | None) -> tuple[Frame,
     wizard = Wizard(language or settings.preferred_language(), frame)
     frame.hold(wizard)
     sys.excepthook = lambda kind, error, trace: wizard.show_crash(error)
-    wizard.load_meanwhile(threading.Thread(target=_warm_up, daemon=True))
+    wizard.load_meanwhile(threading.Thread(target=warm_up, daemon=True))
     return frame, wizard
 
 
 def open_wizard(language: Language | None) -> int:
-    gc.disable()  # starting makes many objects, and next to no garbage
     application = _application(language)
     frame, wizard = _build(application, language)
     frame.show()

@@ -1,11 +1,13 @@
 """Building blocks. Every one shows its text as plain text, since paths and errors come from outside."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
+from PySide6 import QtGui  # each class is built when it is first named, which the first page would wait for
 from PySide6.QtCore import QSizeF, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QFont, QFontDatabase, QMouseEvent, QTextOption
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -21,21 +23,23 @@ from PySide6.QtWidgets import (
 )
 
 
-def label(text: str, role: str = "", wrap: bool = True) -> QLabel:
+def label(text: str, role: str = "", wrap: bool = True, can_copy: bool = True) -> QLabel:
+    """Text that can be copied takes far longer to lay out."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setProperty("role", role)
     widget.setWordWrap(wrap)
-    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    if can_copy:
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     if wrap:
         widget.setMinimumWidth(1)  # or one long path would widen the whole page
     return widget
 
 
-def fixed_font(widget: QWidget, points: int = 9) -> QFont:
+def fixed_font(widget: QWidget, points: int = 9) -> QtGui.QFont:
     """With the widget's own faces behind it, for Chinese."""
-    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font = QtGui.QFontDatabase.systemFont(QtGui.QFontDatabase.SystemFont.FixedFont)
     font.setFamilies(["Consolas", "DejaVu Sans Mono", font.family(), *widget.font().families()])
     font.setPointSize(points)
     return font
@@ -52,7 +56,7 @@ class RawText(QTextEdit):
         self.setReadOnly(True)
         self.setTabChangesFocus(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setWordWrapMode(QtGui.QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.document().setDocumentMargin(0)
         self.setFixedHeight(self.fontMetrics().height())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -91,7 +95,7 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
 
 
 def link_button(text: str, url: str) -> QPushButton:
-    widget = button(text, lambda: QDesktopServices.openUrl(QUrl(url)))
+    widget = button(text, lambda: QtGui.QDesktopServices.openUrl(QUrl(url)))
     widget.setToolTip(url)
     return widget
 
@@ -105,7 +109,7 @@ class _Caption(QLabel):
         self.setMinimumWidth(1)
         self._box = box
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
+    def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         self._box.click()
 
 

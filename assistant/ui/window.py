@@ -189,7 +189,7 @@ class Wizard(QWidget):
     def _redraw(self) -> None:
         tr = self.state.tr
         self.setWindowTitle(tr("window.name"))
-        self.export_button.setText(tr("report.export"))
+        self.export_button.setText(tr("window.export"))
         self.home_button.setText(tr("window.home"))
         self.back_button.setText(tr("window.back"))
         self._draw_sidebar()

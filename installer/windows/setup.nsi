@@ -251,6 +251,8 @@ Section
   ${If} $0 != 0
     !insertmacro Refuse 15 DoesNotStart
   ${EndIf}
+  nsExec::ExecToLog '"${HOME}\python.exe" -m assistant.ui.first_start'
+  Pop $0 ; if it failed, the wizard only opens more slowly
 SectionEnd
 
 Section Uninstall

@@ -1,9 +1,12 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
+
+import shiboken6
 
 from tests.benchmarks.installing import mirror_of
 from tests.benchmarks.measuring import Row, in_turn, variables
@@ -12,7 +15,7 @@ from tests.support.logs import OLD_TENSORFLOW, training_log
 from tests.support.real_packages import cpu_plan
 from tests.support.standin import Venv
 
-# Says when its window has been drawn as it stands when the user can act, and how much processor time that took.
+# Says when its window has been drawn as it stands when the user can act.
 _READY = """
 import os, time
 from PySide6.QtWidgets import QApplication
@@ -21,7 +24,7 @@ def drawn(application):
         application.processEvents()
         time.sleep(0.0005)
     application.processEvents()
-    print(time.process_time(), flush=True)
+    print("drawn", flush=True)
     os._exit(0)
 QApplication.exec = drawn
 """
@@ -33,7 +36,10 @@ window.resize(1000, 680)
 window.show()
 application.exec()
 """
-_OURS = "from assistant.__main__ import main\nmain()"
+# Qt is first imported as the product does it.
+_OURS = (
+    f"from assistant.ui.start import why_no_window\nwhy_no_window(){_READY}from assistant.__main__ import main\nmain()"
+)
 _FLOOD = """
 import sys
 bar = "".join(f"\\r第 7 轮 {share:3}%|{'█' * (share // 4):25}|" for share in range(0, 101, 10))
@@ -47,8 +53,15 @@ sys.stdout.write("the end")
 def _until_drawn(code, env):
     started = time.perf_counter()
     with subprocess.Popen([sys.executable, "-c", code], env=env, stdout=subprocess.PIPE) as window:
-        work = float(window.stdout.readline())
-        return time.perf_counter() - started, work
+        assert window.stdout.readline()
+        return time.perf_counter() - started
+
+
+def _as_the_installer_leaves_it(scratch, env):
+    shutil.copytree(Path(shiboken6.__file__).parent, scratch / "prepared/shiboken6")
+    env = env | {"PYTHONPATH": str(scratch / "prepared")}
+    subprocess.run([sys.executable, "-m", "assistant.ui.first_start"], env=env, check=True)
+    return env
 
 
 def first_window(scratch):
@@ -59,12 +72,13 @@ def first_window(scratch):
     ) as server:
         try:
             env = variables(scratch, DISPLAY=f":{int(server.stdout.readline())}", QT_QPA_PLATFORM="xcb")
-            codes = (_READY + _OURS, _READY + _EMPTY)
-            ours, our_work, empty, its_work = in_turn(
-                [partial(_until_drawn, code, env | {"LANGUAGE": "zh_CN"}) for code in codes], 15
-            )
-            yield Row("first usable page, against an empty window", ours, empty, "s", most=1.5)
-            yield Row("the same in processor time, for a busy machine", our_work, its_work, "s")
+            plain = env | {"LANGUAGE": "zh_CN"}
+            installed = _as_the_installer_leaves_it(scratch, plain)
+            starts = [(code, own) for own in (installed, plain) for code in (_OURS, _READY + _EMPTY)]
+            ours, helped, by_pip, empty = in_turn([partial(_until_drawn, *start) for start in starts], 15)
+            yield Row("first usable page as installed, against an empty window", ours, empty, "s", most=1.5)
+            yield Row("the same, with the empty window's PySide prepared too", ours, helped, "s")
+            yield Row("the same, with neither prepared", by_pip, empty, "s")
         finally:
             server.terminate()
 

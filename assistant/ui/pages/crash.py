@@ -23,6 +23,6 @@ class CrashPage(Page):
 
     def content(self) -> Iterator[QWidget]:
         tr, problem = self.words, self.state.crash
-        export = row(button(tr("report.export"), self.export_wanted.emit, "export"))
+        export = row(button(tr("window.export"), self.export_wanted.emit, "export"))
         details = Fold(tr("window.details"), RawText(problem.detail if problem else ""))
         yield status_card("info", tr("crash.help"), label(tr("crash.help_text")), export, details)

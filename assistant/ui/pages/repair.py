@@ -205,7 +205,7 @@ class RepairPage(PageWithFindings):
         if self._asks_for_python:
             return "repair.this_python"
         if self._journal or self._has_what_was_asked:
-            return "owned.step"
+            return "window.step_owned"
         if self._planned is None or self._planned.plan.changes:
             return "repair.accept"
         return "twin.build" if self._twin else "repair.new_environment"

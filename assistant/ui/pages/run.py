@@ -212,7 +212,7 @@ class RunPage(Page):
         findings = [finding_view(one, tr, set_up=lambda selection: self._set_up_anew()) for one in rounds.findings]
         ways = [self._new_environment()] if current.notes or any(f.is_repairable for f in current.findings) else []
         if current.outcome == "failed":
-            ways.append(button(tr("explain.step"), partial(self.jump.emit, "explain"), "explain"))
+            ways.append(button(tr("window.step_explain"), partial(self.jump.emit, "explain"), "explain"))
         cause = card(findings[0], *(marked("info", sentence(tr(note))) for note in current.notes), row(*ways))
         yield with_blue(cause) if current.outcome == "failed" else cause
         if findings[1:]:

@@ -16,14 +16,15 @@ from assistant.ui.icons import Icon
 from assistant.ui.pages.base import Page, local_file
 from assistant.ui.state import State
 from assistant.ui.tasks import Task
-from assistant.ui.widgets import Column, button, label, row, titled
+from assistant.ui.widgets import Column, button, label, row
 
 if TYPE_CHECKING:
     from assistant.apply.receipts import Receipt
     from assistant.core.jobs import Job
     from assistant.workflow.overview import Overview
 
-_PROMISES = {"look": "system", "install": "framework", "prove": "cudnn"}  # each with its icon
+_PROMISES = {"promise_look": "system", "promise_install": "framework", "promise_prove": "cudnn"}  # with their icons
+_words = partial(label, can_copy=False)
 
 
 def _look(job: Job) -> Overview:
@@ -51,19 +52,20 @@ class WelcomePage(Page):
         tr = self.words
         yield from self._unfinished()
         buttons = row(*code_buttons(tr, self, self._open, is_main=True))
-        about = Column(label(tr("window.run_offer"), "offer"), label(tr("window.run_offer_text")), buttons, spacing=8)
+        about = Column(_words(tr("window.run_offer"), "offer"), _words(tr("window.run_offer_text")), buttons, spacing=8)
         offer = card(row(Icon("code"), about, grow=1, top=True))
         offer.setProperty("chosen", True)
         yield offer
-        texts = (titled(tr(f"window.promise_{key}"), tr(f"window.promise_{key}_text"), "strong") for key in _PROMISES)
-        promises = (
-            row(Icon(icon), text, grow=1, top=True) for icon, text in zip(_PROMISES.values(), texts, strict=True)
-        )
-        yield card(label(tr("window.no_code"), "heading"), *promises)
-        explain = button(tr("explain.step"), partial(self.jump.emit, "explain"), "explain")
-        yield card(row(Icon("message"), titled(tr("explain.offer"), tr("explain.offer_text")), explain, grow=1))
-        ways = {"owned": tr("owned.step"), "other_computer": tr("other_computer.offer")}
+        promises = (row(Icon(icon), self._titled(key, "strong"), grow=1, top=True) for key, icon in _PROMISES.items())
+        yield card(_words(tr("window.no_code"), "heading"), *promises)
+        explain = button(tr("window.step_explain"), partial(self.jump.emit, "explain"), "explain")
+        yield card(row(Icon("message"), self._titled("explain_offer", "heading"), explain, grow=1))
+        ways = {"owned": tr("window.step_owned"), "other_computer": tr("window.other_computer")}
         yield row(*(button(text, partial(self.jump.emit, key), key) for key, text in ways.items()))
+
+    def _titled(self, key: str, role: str) -> QWidget:
+        title, note = self.words(f"window.{key}"), self.words(f"window.{key}_text")
+        return Column(_words(title, role), _words(note, "muted"), spacing=1)
 
     def is_next_main(self) -> bool:
         return False
@@ -88,7 +90,7 @@ class WelcomePage(Page):
             notice = marked("warning", label(tr("window.unfinished", name=receipt.name), "heading"))
             yield card(row(notice, button(tr("window.continue"), partial(self._continue, receipt), "continue"), grow=0))
         if owned and any(journal.state != "done" for journal in owned.repairs):
-            look = button(tr("owned.step"), partial(self.jump.emit, "owned"), "interrupted")
+            look = button(tr("window.step_owned"), partial(self.jump.emit, "owned"), "interrupted")
             yield card(row(marked("warning", label(tr("repair.interrupted"))), look, grow=0))
 
     def _continue(self, receipt: Receipt) -> None:
