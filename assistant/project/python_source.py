@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from assistant.core.base import numbers
 from assistant.project.description import STRENGTH, Necessity, Use
+from assistant.project.switches import is_switched_off
 from assistant.project.syntax import Syntax, text_of
 
 # Of a library or of Python. A model's or a data set's version is a setting like any other.
@@ -112,6 +113,8 @@ class Source:
         self._bound: dict[str, tuple[str, str, Necessity]] = {}
         for offset, node, bindings in syntax.imports():
             line, need = self.syntax.line_at(offset), _necessity(node, is_import=True) if node else "always"
+            if node and need == "later" and is_switched_off(node, self.data):
+                need = "seldom"
             for top, imported, name, target in bindings:
                 self.imports.append(Name(top, imported, line, need, True))
                 if (earlier := self._bound.get(name)) and earlier[1] != target:  # it may be either

@@ -139,7 +139,8 @@ def plan_of(solution: Solution, options: ProjectOptions, find_python_2: Callable
     left_out = [name for name in solution.left_out if name not in lacking]
     versions = {name: v for name, v in versions.items() if name not in lacking - {one.name for one in stack.artifacts}}
     aliases = add_on_reasons.other_names(solution.add_ons, versions)
-    said += reasons.for_packages(code, main.candidate, aliases | versions, left_out, provided)
+    of_packages = reasons.for_packages(code, main.candidate, aliases | versions, left_out, provided)
+    said += [reason for reason in of_packages if reason not in said]  # a second framework's may have been given
     said += declared_reasons.explained(code, main.candidate.python, aliases | solution.versions, {*left_out, *lacking})
     guessed = {consent.name for consent in consents}
     if unknown := [use for top, use in code.unknown.items() if top not in (*provided, *guessed)]:

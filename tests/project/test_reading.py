@@ -14,7 +14,7 @@ from assistant.project.declaration_formats import read_environment, read_readme,
 from assistant.project.python_source import Source
 from assistant.project.read_folder import read_project
 from assistant.project.requirement_lines import Declared
-from assistant.project.requirements import python_signs
+from assistant.project.requirements import framework_of, python_signs
 from tests.support.projects import write_project
 
 
@@ -55,6 +55,23 @@ def test_a_name_brings_the_package_that_it_secretly_needs(read):
     assert "tensorboard" in needs(read({"a.py": "from torch.utils.tensorboard import SummaryWriter"}))
     for code in ("from scipy.misc import imread", "from keras.preprocessing import image\nimage.load_img(1)"):
         assert "PIL" in needs(read({"a.py": code}))
+
+
+@pytest.mark.parametrize(
+    ("setting", "test", "framework"),
+    [
+        ('backend = "torch"  # or "tf"', 'backend == "torch"', "pytorch"),
+        ('backend = "tf"', 'backend == "torch"', "tensorflow"),
+        ("backend = 'torch'", "backend not in ('tf', 'keras')", "pytorch"),
+        ("USE_TF = False", "not USE_TF", "pytorch"),
+        ('backend = "torch"\nif cloud:\n    backend = "tf"', 'backend == "torch"', "tensorflow"),  # by its two files
+        ("backend = input()", 'backend == "torch"', "tensorflow"),
+    ],
+)
+def test_a_constant_that_chooses_among_frameworks_is_followed(read, setting, test, framework):
+    main = f"{setting}\nif {test}:\n    import with_torch\nelse:\n    import with_tf, with_tf_too\n"
+    others = {"with_torch.py": "import torch", "with_tf.py": "import tensorflow", "with_tf_too.py": "import tensorflow"}
+    assert framework_of(read({"main.py": main, **others})).name == framework
 
 
 def test_guarded_imports_and_names_are_optional(read):
