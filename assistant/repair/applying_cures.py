@@ -54,9 +54,11 @@ def _needs_of(environment: ExistingEnvironment, findings: Sequence[Finding], pro
             need = Need.of(cure.requirement, "cure", finding.rule)
             if (need.package in installed or cure.adds) and need not in needs:
                 needs.append(replace(need, lapses_with=finding.framework if finding.python else None))
-    # Under an upper limit the newest release is the nearest. Otherwise the one of the code's time is.
+    # Under an upper limit the newest release is the nearest. Otherwise that of the code's time is, or of
+    # a later framework's, beside whose NumPy an older build may not load.
     is_capped = any("<" in str(need.specifier) for need in needs)
-    preferences = Preferences(ANY_DATE if is_capped else contemporary(environment.date or ""))
+    day = max([environment.date, *environment.framework_dates]) if environment.date else ""
+    preferences = Preferences(ANY_DATE if is_capped else contemporary(day))
     return Needs(project=project, packages=needs, reinstall=reinstall, preferences=preferences)
 
 

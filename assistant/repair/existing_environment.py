@@ -9,8 +9,9 @@ from assistant.apply import installers, receipts
 from assistant.apply.in_place import journals
 from assistant.apply.in_place.installed_packages import InstalledPackages
 from assistant.apply.old_mode import mode_in
-from assistant.core.base import Message, Problem, major_minor, say
+from assistant.core.base import Message, Problem, major_minor, numbers, say
 from assistant.core.jobs import Job
+from assistant.index.name_lookup import final_releases
 from assistant.machine.snapshot import Python
 from assistant.solve.question import Base, HeldVersion, Target
 from assistant.system import folders
@@ -34,7 +35,7 @@ class ExistingEnvironment:
     python: Python
     target: Target
     job: Job
-    date: str | None = None  # of the user's code. A package that is added is of that time
+    date: str | None = None  # of the user's code
     may_build: bool = False  # from a stranger's source: the user is asked afterwards
 
     @property
@@ -59,6 +60,16 @@ class ExistingEnvironment:
     @cached_property
     def contents(self) -> InstalledPackages:
         return InstalledPackages(Path(self.python.prefix), installers.site_folder(self.version))
+
+    @cached_property
+    def framework_dates(self) -> list[str]:
+        """When its frameworks were released, as far as the index says."""
+        return [
+            release.date
+            for found in self.python.installations
+            for version, release in final_releases(self.target.index, found.traits.package).items()
+            if numbers(version) == numbers(found.version) and release.date
+        ]
 
     def require_changeable(self) -> None:
         prefix = Path(self.python.prefix)

@@ -108,11 +108,7 @@ def release_with_name(scene: Scene, environment: ExistingEnvironment) -> Finding
 
 def _day_of_the_set_up(scene: Scene, environment: ExistingEnvironment) -> str:
     """That of the code, or of its framework if that is older, as a repository is touched long after it was written."""
-    days = [scene.date or ""]
-    for found in environment.python.installations:
-        releases = final_releases(environment.target.index, found.traits.package).items()
-        days += (release.date for version, release in releases if numbers(version) == numbers(found.version))
-    return min(filter(None, days), default="")
+    return min(filter(None, [scene.date, *environment.framework_dates]), default="")
 
 
 def releases_of_its_time(scene: Scene, environment: ExistingEnvironment) -> Iterator[Finding]:
