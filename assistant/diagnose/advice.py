@@ -13,6 +13,8 @@ from assistant.knowledge import resources
 from assistant.knowledge.resources import catalogue
 from assistant.knowledge.rules import AddLibraries, Cure, Edit, LogRule, Manual, Rebuild, Require, Rule, SetVariable
 from assistant.libraries.library import Installation
+from assistant.machine.snapshot import Snapshot
+from assistant.solve.plan import Plan
 from assistant.solve.selection import Selection
 from assistant.solve.stack_choice import choose_stack
 
@@ -104,11 +106,22 @@ def _install(context: Context, hit: Hit) -> _Step:
     if any(
         python.kind == "managed" and (one.framework, numbers(one.version), one.cuda) == offered for python, one in had
     ):
-        return say("fix.install_again_or_older"), None
+        return _install_earlier(snapshot, plan)
     if plan.device == "cpu":
         return say("fix.install_cpu", framework=framework.title, version=plan.stack.version), selection
     key = "fix.install_gpu" if same in ([], [major_minor(plan.stack.version)]) else "fix.install_other_version"
     return say(key, framework=framework.title, version=plan.stack.version, cuda=plan.stack.cuda), selection
+
+
+def _install_earlier(snapshot: Snapshot, had: Plan) -> _Step:
+    """For one of our own environments, which is already what we would offer."""
+    framework = catalogue().framework(had.stack.framework)
+    versions = {major_minor(stack.version) for stack in resources.stacks(framework.name, had.stack.os)}
+    earlier = (one for one in versions if numbers(one) < numbers(major_minor(had.stack.version)))
+    for selection in (Selection(framework.name, one) for one in sorted(earlier, key=numbers, reverse=True)):
+        if (plan := choose_stack(snapshot, selection).plan) and plan.device == had.device and not plan.needs_driver:
+            return say("fix.install_again_or_older", framework=framework.title, version=plan.stack.version), selection
+    return say("fix.install_again"), Selection(framework.name, major_minor(had.stack.version))
 
 
 def _install_for_any_card(context: Context, found: Installation, selections: Sequence[Selection]) -> _Step:

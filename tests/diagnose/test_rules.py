@@ -99,6 +99,7 @@ def test_our_own_failing_environment_is_not_told_to_install_itself_again():
     python = snapshot.pythons[0]
     (finding,) = findings_for(snapshot, Failure("training", "odd", "", python, python.installations[0]))
     assert finding.fixes[0].key == "fix.install_again_or_older"
+    assert finding.offer.selection.version == "2.13"
 
 
 def test_a_cpu_environment_that_the_user_asked_us_for_is_no_fault():
