@@ -54,10 +54,11 @@ def check_not_nested(prefix: Path) -> None:
             raise BadInput(say("problem.folder_nested", folder=prefix.parent, outer=outer))
 
 
-def windows_candidates(home: PurePath, drives: Sequence[PurePath]) -> list[PurePath]:
-    """Short ASCII folders that need no administrator, the user's own first."""
+def windows_candidates(home: PurePath, drives: Sequence[PurePath], program: PurePath) -> list[PurePath]:
+    """Short ASCII folders that need no administrator: on the drive that the user chose for us, then their own."""
     plain_home = re.fullmatch(r"[A-Za-z0-9:\\._-]{1,28}", str(home))
     parents = [*([home] if plain_home else []), *sorted(drives, key=lambda drive: drive.anchor != home.anchor)]
+    parents.sort(key=lambda parent: parent.anchor != program.anchor)
     return [parent / FOLDER_NAME for parent in (*parents, home.parent / "Public")]
 
 
@@ -95,7 +96,8 @@ def default_folder(needed: int) -> Path:
     if os.environ.get("GPU_ASSISTANT_HOME"):
         return folders.data_home() / "envs"
     own = Path.home() / FOLDER_NAME
-    places = windows_candidates(Path.home(), folders.fixed_drives(with_permissions=True)) if WINDOWS else []
+    program = Path(sys.prefix) if os.path.exists(Path(sys.prefix, _PROGRAM_MARK)) else Path.home()
+    places = windows_candidates(Path.home(), folders.fixed_drives(with_permissions=True), program) if WINDOWS else []
     candidates = (_apart_from_other_accounts(Path(place)) for place in places)
     usable = [folder for folder in candidates if folders.can_create(folder)] or [own]
     return next((folder for folder in usable if folders.free_space(folder) >= needed), usable[0])

@@ -41,6 +41,7 @@ VIAddVersionKey /LANG=0 LegalCopyright "MIT licence"
 !define MUI_FINISHPAGE_RUN_PARAMETERS "-m assistant"
 !define MUI_PAGE_CUSTOMFUNCTION_PRE RefuseOtherSystems
 !insertmacro MUI_PAGE_WELCOME
+!define MUI_PAGE_HEADER_SUBTEXT "$(WhereTo)"
 !define MUI_DIRECTORYPAGE_TEXT_TOP "$(WhichFolder)"
 !define MUI_PAGE_CUSTOMFUNCTION_PRE SkipIfInstalled
 !define MUI_PAGE_CUSTOMFUNCTION_LEAVE TakeChosenFolder
@@ -58,8 +59,8 @@ VIAddVersionKey /LANG=0 LegalCopyright "MIT licence"
 !macroend
 !insertmacro Text Product "${ENGLISH_NAME}" "${CHINESE_NAME}"
 !insertmacro Text Welcome \
-  "This installs the assistant for you alone. It needs no administrator, and leaves your Python and Anaconda as they are.$\n$\nIt adds two shortcuts, and the command gpu-assistant to your PATH." \
-  "助手只会为当前用户安装，不需要管理员权限，也不会改动你已有的 Python 和 Anaconda。$\n$\n安装后会添加两个快捷方式，并把 gpu-assistant 命令加入你的 PATH。"
+  "This installs the assistant for you alone. It needs no administrator, and leaves your Python and Anaconda as they are.$\n$\nIt adds a shortcut to the desktop and to the Start menu. For those who use a terminal, it also adds the command gpu-assistant." \
+  "助手只会为当前用户安装，不需要管理员权限，也不会改动你已有的 Python 和 Anaconda。$\n$\n安装后，桌面和开始菜单里会有它的快捷方式。习惯用命令行的话，也可以使用 gpu-assistant 命令。"
 !insertmacro Text TooOld \
   "This Windows is too old. The assistant needs Windows 10, version 1809 or later, or Windows 11." \
   "这个 Windows 版本太旧。助手需要 Windows 10（1809 或更新）或 Windows 11。"
@@ -72,6 +73,7 @@ VIAddVersionKey /LANG=0 LegalCopyright "MIT licence"
 !insertmacro Text Running \
   "The assistant is still open. Close it, then press Retry." \
   "助手还在运行。请先关闭它，再点“重试”。"
+!insertmacro Text WhereTo "Choose where the assistant is installed." "请选择把助手安装到哪里。"
 !insertmacro Text WhichFolder \
   "Choose any drive or folder. The assistant makes a folder of its own there, called ${FOLDER}.$\n$\nThis is only for the assistant itself. You choose the place of each environment, which is far larger, when you set it up." \
   "可以选择任意磁盘或文件夹，助手会在里面新建自己的文件夹 ${FOLDER}。$\n$\n这里只放助手本身。环境要大得多，配置时可以另外选择位置。"

@@ -63,13 +63,19 @@ def test_a_name_that_is_not_a_plain_folder_name_is_refused(name):
 
 def test_a_chinese_user_name_keeps_the_default_folder_out_of_the_home_folder():
     drives = [Windows("B:/"), Windows("C:/"), Windows("D:/")]
-    assert environment_folder.windows_candidates(Windows("C:/Users/user"), drives)[0] == Windows(
+    assert environment_folder.windows_candidates(Windows("C:/Users/user"), drives, Windows("C:/app"))[0] == Windows(
         "C:/Users/user/gpu-envs"
     )
     for home in ("C:/Users/用户", "C:/Users/Some User"):
-        candidates = environment_folder.windows_candidates(Windows(home), drives)
+        candidates = environment_folder.windows_candidates(Windows(home), drives, Windows("C:/app"))
         assert candidates[0] == Windows("C:/gpu-envs")
         assert all(str(folder).isascii() and " " not in str(folder) for folder in candidates)
+
+
+def test_environments_go_to_the_drive_that_was_chosen_for_the_program():
+    drives, program = [Windows("C:/"), Windows("D:/")], Windows("D:/gpu-setup-assistant/app")
+    candidates = environment_folder.windows_candidates(Windows("C:/Users/user"), drives, program)
+    assert candidates[:2] == [Windows("D:/gpu-envs"), Windows("C:/Users/user/gpu-envs")]
 
 
 def test_risky_folders_get_a_caution():

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
+from assistant.apply.environment_folder import FOLDER_NAME
 from assistant.core.base import Problem, format_size
 from assistant.download.sources import NAMED
 from assistant.report import activities, wording
@@ -124,8 +125,10 @@ class ReviewPage(Page):
 
     def _browse(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, self.words("review.folder"), self._folder_edit.text()):
-            self._folder_edit.setText(str(Path(chosen)))
-            self._edited("_folder", chosen)
+            folder = Path(chosen)
+            folder = folder / FOLDER_NAME if folder == folder.parent else folder  # not loose in a drive's root
+            self._folder_edit.setText(str(folder))
+            self._edited("_folder", str(folder))
 
     def _show_suggested_folder(self) -> None:
         if self._folder is None and self.task.result:
