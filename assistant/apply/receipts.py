@@ -57,6 +57,12 @@ class Receipt(Value, frozen=True):
         return Path(self.prefix, "python.exe" if self.plan.stack.os == "windows" else "bin/python")
 
     @property
+    def project_folder(self) -> Path | None:
+        """Of the code that it was built for, or else of that which last ran in it."""
+        folder = self.plan.code_folder or (self.last_run and self.last_run.root)
+        return Path(folder) if folder else None
+
+    @property
     def downloads(self) -> Path:
         """The download folder, which lies beside the environment so that a full system drive does not matter."""
         return Path(self.prefix).parent / DOWNLOADS_FOLDER

@@ -32,6 +32,14 @@ _CPU_IN_CODE = Edit(
     put=r"\1cuda",
     everywhere=True,
 )
+# A setting of a file or of a class.
+_SWITCHED_OFF = Edit(
+    "use_cuda = False",
+    "use_cuda = True",
+    find=r"(?i:((?<!else:\n)^(?: {4}|\t)?(?:use|with|enable)_?(?:cuda|gpu) *= *))False\b",
+    put=r"\1True",
+    everywhere=True,
+)
 
 
 def _first_change(edit: Edit, scene: Scene) -> tuple[str, str, str] | None:
@@ -78,13 +86,14 @@ def made_for_the_cpu(gpu: str, severity: Severity) -> Finding:
     return general_finding("cpu_environment", "gpu-hidden", [], manual, {"gpu": gpu}, severity)
 
 
-def why_on_cpu(watched: Watched, scene: Scene, gpu: str, cards: int) -> Finding:
-    """For a framework that can use the card."""
+def why_on_cpu(watched: Watched, scene: Scene, gpu: str, cards: int) -> Finding | None:
+    """Where the command or the code says so."""
     if by_command := _by_command(scene, gpu):
         return by_command
     first = (watched.visible_devices or "").partition(",")[0].strip()
     is_hidden = watched.visible_devices is not None and not (first.isdecimal() and int(first) < cards)
-    for name, edit in (*([("cpu_by_variable", _HIDDEN)] if is_hidden else []), ("cpu_by_code", _CPU_IN_CODE)):
+    in_code = [("cpu_by_code", edit) for edit in (_CPU_IN_CODE, _SWITCHED_OFF)]
+    for name, edit in (*([("cpu_by_variable", _HIDDEN)] if is_hidden else []), *in_code):
         if change := _first_change(edit, scene):
             place, before, after = change
             cure = Edit(before, after, find=edit.find, put=edit.put, everywhere=True)
@@ -100,5 +109,9 @@ def why_on_cpu(watched: Watched, scene: Scene, gpu: str, cards: int) -> Finding:
     if option := next((one for one in options if one not in scene.words), None):
         cures = [started(scene.start, [*scene.words, option])]
         return general_finding("cpu_by_default", "user-code", [option], cures, {"gpu": gpu, "words": option}, "warning")
+    return None
+
+
+def left_on_the_cpu(gpu: str) -> Finding:
     manual = [(Manual("move_to_card"), say("cure.move_to_card"))]
     return general_finding("cpu_unexplained", "user-code", [], manual, {"gpu": gpu}, "warning")

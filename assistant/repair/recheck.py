@@ -9,6 +9,7 @@ from assistant.core.base import say
 from assistant.core.jobs import Job, Step
 from assistant.diagnose.diagnosis import findings_for
 from assistant.diagnose.finding import Finding
+from assistant.knowledge.rules import Rebuild
 from assistant.machine.examination import take_snapshot
 from assistant.repair import log_outcome
 from assistant.repair.repair_plan import RepairPlan, matters_on_cpu
@@ -34,6 +35,8 @@ def check_again(plan: RepairPlan, job: Job) -> Recheck:
     told = {(finding.rule, finding.framework) for finding in uncured}
     others = (f for f in found if (f.rule, f.framework) not in told and (not plan.cpu or matters_on_cpu(f, snapshot)))
     verified = verifying.verify_installed(snapshot, "cpu" if plan.cpu else "gpu", job, receipt_of(plan))
+    if not any(finding.cures_of(Rebuild) for finding in plan.to_cure):  # nobody has asked for the card
+        verified = [verifying.as_built(one, receipt_of(plan)) for one in verified]
     if plan.project and verified:
         job.emit(Step(say("project.checking")))
         uses = [use for use in plan.project.uses if use.need != "optional"]

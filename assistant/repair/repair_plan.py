@@ -32,7 +32,7 @@ from assistant.repair.applying_cures import environment_changes
 from assistant.repair.existing_environment import ExistingEnvironment, NotOurs, Obstacle
 from assistant.repair.library_changes import faulty_libraries
 from assistant.repair.release_cures import GUESS
-from assistant.repair.scene import Scene, folder_of_script
+from assistant.repair.scene import Scene, script_of
 from assistant.solve.question import Target, computer_of
 from assistant.system.folders import DOWNLOADS_FOLDER
 
@@ -138,7 +138,7 @@ def changes_of_one_cure(
 
 def _scene_of(request: RepairRequest, project: Project | None, job: Job) -> Scene | None:
     crash = last_crash(request.log or "")
-    root = Path(project.folder) if project else folder_of_script(crash)
+    root = Path(project.folder) if project else (script := script_of(crash)) and script.parent
     return Scene(root, root, job, crash) if root and request.log else None
 
 

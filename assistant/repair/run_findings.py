@@ -4,18 +4,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from assistant.apply import receipts
 from assistant.apply.new_environment import hides_cards
 from assistant.core.base import say
+from assistant.core.jobs import Step
 from assistant.diagnose.diagnosis import findings_for
 from assistant.diagnose.finding import CPU_CAUSES, Finding
 from assistant.diagnose.logs.cases import open_case
 from assistant.knowledge.rules import AddLibraries, Manual, Rebuild
 from assistant.repair import log_outcome, scene_findings
-from assistant.repair.device_findings import made_for_the_cpu, why_not_through_directml, why_on_cpu
+from assistant.repair.device_findings import left_on_the_cpu, made_for_the_cpu, why_not_through_directml, why_on_cpu
 from assistant.repair.existing_environment import ExistingEnvironment
 from assistant.repair.general_findings import evidence_of, general_finding
 from assistant.repair.repair_plan import matters_on_cpu
 from assistant.repair.scene import Scene
+from assistant.run import proving, verifying
 from assistant.run.watched import Watched
 
 UNKNOWN = "unknown-error"  # only says that the cause is not known, so the JSON leaves it out
@@ -67,4 +70,18 @@ def of_training_on_cpu(watched: Watched, scene: Scene, environment: ExistingEnvi
     gpu = snapshot.gpus[0].name
     if not faults and any(found.uses_directml for found in environment.python.installations):
         return (why_not_through_directml(watched, scene, gpu),)
-    return faults or (why_on_cpu(watched, scene, gpu, len(snapshot.gpus)),)
+    if faults:
+        return faults
+    if told_by_code := why_on_cpu(watched, scene, gpu, len(snapshot.gpus)):
+        return (told_by_code,)
+    return _of_gpu_test(environment, framework or "") or (left_on_the_cpu(gpu),)
+
+
+def _of_gpu_test(environment: ExistingEnvironment, framework: str) -> tuple[Finding, ...]:
+    """Most code falls back on the CPU without a word, so it is blamed only once the card has been seen to work."""
+    job, receipt = environment.job, receipts.of_python(Path(environment.python.executable))
+    job.emit(Step(say("repair.testing")))
+    installed = verifying.verify_installed(environment.target.snapshot, "gpu", job)
+    own = [one for one in installed if one.framework == framework] or installed
+    proofs = (proving.run_test(one, job, receipt) for one in own)
+    return next((proof.findings for proof in proofs if not proof.result.passed), ())

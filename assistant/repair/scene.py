@@ -31,12 +31,10 @@ def _is_users(file: Path) -> bool:
     return not _INSTALLED & set(file.parts) and not any((one / "os.py").is_file() for one in file.parents[:3])
 
 
-def folder_of_script(crash: Crash | None) -> Path | None:
+def script_of(crash: Crash | None) -> Path | None:
     """For a log that comes without its project."""
     files = (Path(frame.file) for frame in (crash.frames if crash else ()) if not is_on_network(frame.file))
-    return next(
-        (file.parent for file in files if file.is_absolute() and os.path.isfile(file) and _is_users(file)), None
-    )
+    return next((file for file in files if file.is_absolute() and os.path.isfile(file) and _is_users(file)), None)
 
 
 @dataclass

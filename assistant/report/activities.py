@@ -10,7 +10,7 @@ from assistant.core.base import LANGUAGES, Message, Problem, say, without_creden
 from assistant.diagnose.finding import Finding
 from assistant.knowledge.resources import catalogue
 from assistant.knowledge.translation import render
-from assistant.report import run_wording, wording
+from assistant.report import wording
 from assistant.report.contents import Account
 from assistant.report.personal.secrets import find_secrets
 from assistant.run.watched import Script, Watched
@@ -79,12 +79,21 @@ def planning(code: Path, decision: Decision | None, problem: Problem | None) -> 
     return Activity(title, details, problem.detail if problem else "")
 
 
+def _ending(watched: Watched) -> Message:
+    """In the user's own voice."""
+    ended = "failed" if watched.ended_by == "itself" and watched.exit_code != 0 else watched.ended_by
+    trained = watched.trained
+    device = trained and (trained.gpu or (trained.device or "").upper())
+    steps = say("asking.steps_on" if device else "asking.steps", steps=watched.steps, device=device)
+    return say(f"asking.ended_{ended}", steps=steps)
+
+
 def running(script: Script, watched: Watched, findings: Sequence[Finding], tried: Sequence[Message]) -> Activity:
     has_failed = watched.ended_by == "itself" and watched.exit_code != 0
     details = [
         say("asking.command", command=_command(script.words)),
         say("asking.project", path=script.folder),
-        run_wording.ending(watched),
+        _ending(watched),
         *(say("asking.tried", cure=cure) for cure in tried),
     ]
     title = say("asking.run_failed" if has_failed else "asking.running")

@@ -39,9 +39,10 @@ def _facts(report: Report, faults: Sequence[Finding], tr: Translator) -> list[st
     snapshot, at_fault = report.snapshot, {finding.python for finding in faults}
     facts = [row[1:] for row in wording.machine_facts(snapshot, tr) if row[0] not in ("disk", "ram")]
     used = [p for p in snapshot.pythons if report.account and p.executable == report.account.python]
+    is_of_test = report.test and USER_LOG not in report.logs  # the tested Python is the first
     notable = (p for p in snapshot.pythons if p.installations or p.is_default or p.executable in at_fault)
     ranked = sorted(notable, key=lambda p: (p.executable not in at_fault, not p.installations, not p.is_default))
-    for python in used if report.account else ranked[:MOST_PYTHONS]:
+    for python in used if report.account else snapshot.pythons[:1] if is_of_test else ranked[:MOST_PYTHONS]:
         shown = [f"{name} {python.packages[name]}" for name in resources.packages().shown if name in python.packages]
         facts.append((wording.python_title(python, tr), ", ".join([wording.python_contents(python, tr), *shown])))
     verdict = [wording.verdict(report.test, tr)] if report.test else []

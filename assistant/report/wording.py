@@ -41,7 +41,8 @@ def machine_facts(snapshot: Snapshot, tr: Translator) -> list[tuple[str, str, st
         absent = tr("machine.other_card", card=", ".join(snapshot.other_cards))
     facts = [("gpu", card) for card in cards or [absent]]
     state = tr(f"machine.driver_{driver.state}")
-    facts.append(("driver", (driver.state == "ok" and driver.version) or state))
+    if not (snapshot.has_no_gpu and driver.state == "missing"):  # it would be taken for the fault
+        facts.append(("driver", (driver.state == "ok" and driver.version) or state))
     facts.append(("system", system.release or system.os))
     if system.ram_total and system.ram_available is not None:
         free, total = format_size(system.ram_available), format_size(system.ram_total)

@@ -152,6 +152,11 @@ def verify_installed(snapshot: Snapshot, device: Device, job: Job, receipt: Rece
     return [verify_in(snapshot, name, own, job) for name, own in devices.items() if _can_run(name, own)]
 
 
+def as_built(verified: Verified, receipt: Receipt | None) -> Verified:
+    """The user's own build for the CPU is tested on the CPU. One of ours must pass on the device that it is for."""
+    return dataclasses.replace(verified, device="cpu") if verified.is_cpu_build and not receipt else verified
+
+
 def verify_environment(receipt: Receipt, job: Job, device: Device | None = None) -> Verified:
     framework, device = catalogue().framework(receipt.plan.stack.framework), device or receipt.plan.device
     snapshot = _examine(receipt.python, job)

@@ -37,6 +37,12 @@ class Trained(Event, frozen=True):
     memory_total: int | None = None
 
 
+class Quiet(Event, frozen=True):
+    """The script has neither printed nor taken a step for unusually long, or has just done so again."""
+
+    is_quiet: bool
+
+
 class Interrupted(Event, frozen=True):
     """The script was sent its KeyboardInterrupt, and now has all the time that it needs to save."""
 

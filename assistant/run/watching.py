@@ -14,7 +14,7 @@ from assistant.run.watch_ctrl_c import first_press_noted
 from assistant.run.watch_log import Log, scratch_of
 from assistant.run.watch_reports import Place, Reports
 from assistant.run.watch_streams import Output, Typing
-from assistant.run.watched import Interrupted, Keyboard, Printed, Script, Trained, Watched
+from assistant.run.watched import Interrupted, Keyboard, Printed, Quiet, Script, Trained, Watched
 from assistant.system import folders, interpreter
 from assistant.system.host import OS
 from assistant.system.text import decode
@@ -22,6 +22,7 @@ from assistant.system.text import decode
 # In seconds.
 _GLANCE = 0.05  # how soon a stop or a typed line is noticed
 _BETWEEN_COUNTS = 0.25
+_UNTIL_QUIET = 10.0  # or twice the longest silence so far, as a step may take minutes
 _FOR_LEFTOVERS = 0.5  # for children to tidy up after the script has ended
 _FOR_THE_REST = 2.0  # of the output, after the tree was ended
 _FOR_THE_CARD = 3.0  # for a first reading, at the end of a trial
@@ -70,7 +71,8 @@ class _Run:
         self._place: Place | None = None
         self._first_step: float | None = None
         self._end = 0.0
-        self._wants_stop = self._is_interrupted = False
+        self._wants_stop = self._is_interrupted = self._is_quiet = False
+        self._last_heard, self._longest_silence = time.monotonic(), 0.0
 
     def follow(self, script: Script, keyboard: Keyboard | None) -> None:
         try:
@@ -131,6 +133,9 @@ class _Run:
                 self._job.sleep(_GLANCE / 10)
             else:
                 self._print(output.take(_GLANCE))
+            if not self._is_quiet and self._silence > max(_UNTIL_QUIET, 2 * self._longest_silence):
+                self._is_quiet = True
+                self._emit(Quiet(True))
             if time.monotonic() >= next_count:
                 if self._count():
                     self._count(_FOR_THE_CARD)  # the script waits at its last step, and still holds its memory
@@ -157,8 +162,21 @@ class _Run:
             if not self._wants_stop:  # Ctrl+C also ends a `tee` behind us, which must not cost the checkpoint
                 raise
 
+    @property
+    def _silence(self) -> float:
+        return time.monotonic() - self._last_heard
+
+    def _hear(self) -> None:
+        if self._trained:  # a slow start says nothing of the steps
+            self._longest_silence = max(self._longest_silence, self._silence)
+        self._last_heard = time.monotonic()
+        if self._is_quiet:
+            self._is_quiet = False
+            self._emit(Quiet(False))
+
     def _print(self, text: str) -> None:
         if text:
+            self._hear()
             self._log.add(text)
             self._emit(Printed(text))
 
@@ -167,6 +185,8 @@ class _Run:
         if not (self._reports and (progress := self._reports.progress())):
             return False
         steps, self._place = progress
+        if not (self._trained and self._trained.steps == steps):
+            self._hear()
         self._first_step = self._first_step or time.monotonic()
         card, before = Reading(), self._trained
         if self._place.device == "gpu" and not is_over:

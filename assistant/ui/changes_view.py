@@ -14,8 +14,15 @@ from assistant.ui.widgets import Column, button, label, row
 from assistant.workflow import review
 
 
+def changes_heading(plan: RepairPlan, tr: Translator, role: str = "strong") -> QWidget:
+    python = plan.python if plan.changes.touch_environment else None
+    return label(tr("repair.changes_in", name=python.name) if python else tr("repair.changes"), role)
+
+
 def download_labels(plan: RepairPlan, to_download: int, tr: Translator) -> Iterator[QWidget]:
-    if plan.artifacts:
+    if plan.artifacts and not to_download:
+        yield label(tr("repair.downloaded"), "muted")
+    elif plan.artifacts:
         yield label(tr("repair.download", size=format_size(to_download)), "muted")
         for portion in review.portions_of(plan.artifacts, plan.sources):
             yield label(wording.portion_line(portion, tr), "muted")

@@ -70,6 +70,7 @@ class EditorView:
         for number, step in enumerate(guides.steps_of(editor, tr, Translator(menus)), 1):
             path = label(" › ".join([*step.rows, step.target]), "strong")
             yield row(Column(label(f"{number}.  {step.text}"), path), Sketch(step), grow=0, top=True)
+        yield label(tr("editor.check"), "muted")
 
     def offer(self) -> Iterator[QWidget]:
         tr, setting = self._page.words, self.task.result

@@ -11,7 +11,7 @@ from assistant.diagnose.finding import Finding
 from assistant.repair.repair_plan import RepairRequest
 from assistant.report import wording
 from assistant.system.command_text import command_line
-from assistant.ui.cards import card, marked
+from assistant.ui.cards import card, marked, problem_card
 from assistant.ui.findings import fix_label
 from assistant.ui.package_field import PackageField
 from assistant.ui.pages.base import Page
@@ -72,7 +72,7 @@ class EnvironmentCards:
         tr, plan, last = self._page.words, receipt.plan, receipt.last_run
         if plan.like:
             yield sentence(tr("twin.of", name=plan.like))
-        if folder := plan.code_folder or (last and last.root):
+        if folder := receipt.project_folder:
             yield sentence(tr("owned.project", folder=folder))
         if last:
             yield RawText(tr("owned.last_command", command=command_line(last.words)), "")
@@ -81,6 +81,8 @@ class EnvironmentCards:
         tr, found = self._page.words, self.task.result or []
         if self.task.job:
             yield Column(label(tr("owned.finding_yours"), "muted"), busy_bar())
+        if self.task.problem:
+            yield problem_card(self.task.problem, tr)
         if found:
             yield label(tr("owned.yours"), "heading")
             yield from map(self._users, found[: self._shown])
@@ -88,13 +90,14 @@ class EnvironmentCards:
             yield row(button(tr("owned.more", count=len(found) - self._shown), self._show_more, "more"))
 
     def _users(self, own: UsersEnvironment) -> QWidget:
-        tr, (python, fault), path = self._page.words, own, Path(own.python.executable)
+        tr, (python, fault, twin), path = self._page.words, own, Path(own.python.executable)
         title, contents = label(wording.python_title(python, tr), "strong"), label(wording.python_contents(python, tr))
         ways: Ways = {
             "run-own": (tr("owned.run"), partial(self._run, path)),
             "add-to-own": (tr("adding.open"), partial(self.open_field, path)),
         }
-        fix = button(fix_label(fault, tr), partial(self._fix, fault), "fix", is_main=True) if fault else None
-        cure = [sentence(tr(fault.title)), row(fix)] if fault and fix else []
+        cure = [sentence(tr(fault.title))] if fault else []
+        cure += [sentence(tr("twin.exists", name=twin.name))] if twin else []
+        cure += [row(button(fix_label(fault, tr), partial(self._fix, fault), "fix", not twin))] if fault else []
         about = (title, contents, RawText(python.prefix), *cure, buttons(ways), *self.field_for(path))
-        return card(marked("error" if fault else "idle", *about))
+        return card(marked("info" if twin else "error", *about)) if fault else card(*about)

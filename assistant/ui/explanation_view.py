@@ -38,9 +38,7 @@ def explanation_cards(explanation: Explanation, actions: Actions, tr: Translator
     yield _first(explanation, actions, tr) if explanation.findings else _unknown(explanation, actions, tr)
     if any(finding.cause == "package-version" and not finding.offer for finding in explanation.findings[:1]):
         yield card(label(tr("explain.offer_project")), row(button(tr("plan.read_code"), actions.read_code, "project")))
-    if not (
-        actions.environment and any(cure.adds for one in explanation.findings[:1] for cure in one.cures_of(Require))
-    ):
+    if not _is_plainly_missing(explanation, actions):
         yield from _ways_to_decide(explanation, actions, tr)
     if explanation.machine_note:
         yield card(marked("info", sentence(tr(explanation.machine_note))))
@@ -62,6 +60,12 @@ def explanation_cards(explanation: Explanation, actions: Actions, tr: Translator
         yield label(facts, "muted")
 
 
+def _is_plainly_missing(explanation: Explanation, actions: Actions) -> bool:
+    """A package, in an environment that the log names. Nothing is left to decide."""
+    cures = (cure for one in explanation.findings[:1] for cure in one.cures_of(Require))
+    return bool(actions.environment) and any(cure.adds for cure in cures)
+
+
 def _without_offer(finding: Finding) -> Finding:
     """One button for one set-up is enough."""
     repeated = finding.offer.fix if finding.offer else None
@@ -70,7 +74,7 @@ def _without_offer(finding: Finding) -> Finding:
 
 
 def _first(explanation: Explanation, actions: Actions, tr: Translator) -> QWidget:
-    remark = explanation_wording.remark(explanation, tr)
+    remark = None if _is_plainly_missing(explanation, actions) else explanation_wording.remark(explanation, tr)
     is_fine = explanation.verdict == "harmless"
     first = explanation.findings[0]
     cause = _cause(first, tr, actions)

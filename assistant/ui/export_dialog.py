@@ -19,21 +19,27 @@ from PySide6.QtWidgets import (
 )
 
 from assistant.core.base import LANGUAGE_NAMES, LANGUAGES, Language, Problem
-from assistant.core.jobs import Job
+from assistant.core.jobs import Cancelled, Job
 from assistant.report.activities import Activity
 from assistant.ui.cards import marked, problem_card
 from assistant.ui.question_picture import SCALE, picture_of
 from assistant.ui.state import State
-from assistant.ui.tasks import Task
+from assistant.ui.tasks import Task, as_problem
 from assistant.ui.widgets import Column, busy_bar, button, label, row, sentence
 from assistant.workflow import export
 from assistant.workflow.examine import examine
+
+_TITLES = {
+    "chat.own.txt": "asking.entry_chat",
+    "question.own.md": "asking.entry_forum",
+    "summary.txt": "asking.entry_summary",
+}
 
 
 def _preparer(state: State, activity: Activity | None) -> Callable[[Job], export.Diagnostics]:
     tr, verified, proof, log, viewed = state.tr, state.verified, state.proof, state.user_log, state.viewing
 
-    def work(job: Job) -> export.Diagnostics:
+    def whole(job: Job) -> export.Diagnostics:
         if viewed:
             return export.prepare(viewed.opened.report, tr)
         # Afresh: the first look may be outdated.
@@ -42,6 +48,14 @@ def _preparer(state: State, activity: Activity | None) -> Callable[[Job], export
                 export.gather_for(activity, examine(job, [activity.python] if activity.python else None)), tr
             )
         return export.prepare(export.gather(examine(job), verified, proof, log), tr)
+
+    def work(job: Job) -> export.Diagnostics:
+        try:
+            return whole(job)
+        except (Cancelled, Problem):
+            raise
+        except Exception as error:
+            return export.without_examination(activity, as_problem(error).detail, log)
 
     return work
 
@@ -55,7 +69,7 @@ class ExportDialog(QDialog):
         self._entry, self._language = QComboBox(), QComboBox()
         self._entry.setAccessibleName(tr("report.entry"))
         self._entry.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._entry.currentTextChanged.connect(self._show_entry)
+        self._entry.currentIndexChanged.connect(lambda index: self._show_entry(self._entry.itemData(index)))
         self._language.setAccessibleName(tr("report.forum_language"))
         self._language.addItems([LANGUAGE_NAMES[language] for language in LANGUAGES])
         self._language.setCurrentIndex(LANGUAGES.index(tr.language))
@@ -97,10 +111,14 @@ class ExportDialog(QDialog):
 
     def _ready(self) -> None:
         if diagnostics := self.task.result:
-            self._entry.addItems(list(diagnostics.entries))
+            for name in diagnostics.entries:
+                key = _TITLES.get(name.replace(self._tr.language, "own"))
+                self._entry.addItem(f"{self._tr(key)} ({name})" if key else name, name)
+            self._turn_to(f"chat.{self._chosen_language}.txt")
             self._status.replace([label(self._tr(diagnostics.replaced), "muted")])
             self._enable(True)
-            self._save.setFocus()
+            self._save.setEnabled(diagnostics.is_report)
+            (self._save if diagnostics.is_report else self._chat[0]).setFocus()
         elif self.task.problem:
             self._status.replace([problem_card(self.task.problem, self._tr)])
 
@@ -111,7 +129,7 @@ class ExportDialog(QDialog):
         self._text.show()
 
     def _turn_to(self, name: str) -> None:
-        self._entry.setCurrentText(name)
+        self._entry.setCurrentIndex(self._entry.findData(name))
         self._show_entry(name)  # also where it was chosen already, and the picture is in front of it
 
     @property

@@ -91,7 +91,7 @@ def finding_view(
     body += [*open_steps, *steps[:count], *guide_fold(finding, tr, again)]
     if steps[count:]:
         body.append(Fold(tr("explain.more_steps"), Column(*steps[count:])))
-    if finding.python or not is_beside_log:
+    if finding.evidence and (finding.python or not is_beside_log):
         body.append(Fold(tr("finding.evidence"), lambda: RawText("\n".join(finding.evidence))))
     return marked(finding.severity, *body)
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from assistant.core.base import say
 from assistant.core.jobs import Event, Job, Step
-from assistant.run.watched import CTRL_C, Printed, Script, Trained
+from assistant.run.watched import CTRL_C, Printed, Quiet, Script, Trained
 from assistant.ui.command_form import CommandForm
 from assistant.ui.output_pane import OutputPane
 from assistant.ui.pages.base import Page
@@ -41,7 +41,7 @@ class RunControl:
         self.trained: Trained | None = None
         self.consents: set[str] = set()  # for the cure on offer
         self.is_choosing = True  # the form is shown, and not the last run
-        self.is_undone = False
+        self.is_undone = self.is_quiet = False
         self.is_stopping = False  # the script was asked to stop, and may be saving
         self.afterwards: Callable[[], object] | None = None  # where the user wants to go once it has ended
 
@@ -84,6 +84,10 @@ class RunControl:
             before, self.trained = self.trained, event
             is_same_place = before is not None and (before.device, before.gpu) == (event.device, event.gpu)
             (self._counted if is_same_place else self._page.redraw)()
+            return
+        if isinstance(event, Quiet):
+            self.is_quiet = event.is_quiet
+            self._page.redraw()
             return
         if self.work == "running" and isinstance(event, Step):  # the script has ended, and is being diagnosed
             self.work = "thinking"
@@ -145,7 +149,8 @@ class RunControl:
             job.emit = lambda event: backlog.add(event.text) if isinstance(event, Printed) else post(event)
             return rounds.run(job, keyboard)
 
-        self.is_choosing, self.is_stopping, self.trained, self.waiting = False, False, None, None
+        self.is_choosing = self.is_stopping = self.is_quiet = False
+        self.trained = self.waiting = None
         self._start("running", watch, lambda _: self.seek() if rounds.may_have_cure else None, self.run_again)
 
     def run_in_new_rounds(self) -> None:

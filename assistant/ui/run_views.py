@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from assistant.knowledge.translation import Translator
+from assistant.project.description import Project
 from assistant.report import repair_wording, run_wording
 from assistant.run.watched import Script, Trained
 from assistant.system.command_text import command_line
 from assistant.ui.cards import card, marked, status_card
-from assistant.ui.changes_view import download_labels
+from assistant.ui.changes_view import changes_heading, download_labels
 from assistant.ui.command_form import command_text
 from assistant.ui.diff_view import DiffView, signed_lines
 from assistant.ui.icons import Status
@@ -19,6 +20,7 @@ from assistant.workflow.run_rounds import Offer
 from assistant.workflow.running import Attempt, Proposal
 
 Action = Callable[[], object]
+_SHOWING = ("matplotlib.pyplot.show", "matplotlib.pylab.show", "pylab.show", "cv2.waitKey")  # these wait for the user
 
 
 class _Lines(RawText):
@@ -42,6 +44,14 @@ def running_card(
     warning = [label(tr("run_page.misses_card"))] if misses_card else []
     about = Column(heading, counter, *warning, spacing=4)
     return card(marked(status, row(about, stop, grow=0, top=True), command_text(command_line(script.words))))
+
+
+def quiet_card(script: Script, project: Project, counter: QWidget, stop: QWidget, tr: Translator) -> QWidget:
+    """Its window opens behind ours, as a program in the background may not come to the front."""
+    shows = any(use.name.startswith(_SHOWING) for use in project.uses)
+    about = Column(label(tr("run_page.quiet"), "heading"), counter, spacing=4)
+    about.add(*([label(tr("run_page.picture_window"), "strong")] if shows else []))
+    return card(marked("busy", row(about, stop, grow=0, top=True), command_text(command_line(script.words))))
 
 
 def ending_card(attempt: Attempt, tr: Translator, *more: QWidget) -> QWidget:
@@ -76,7 +86,7 @@ def cure_card(
     is_only_edit = plan.changes.own_edits and len(plan.changes.own_edits) == len(_change_lines(proposal, tr))
     parts = [
         sentence(tr(finding.explanation)),
-        label(tr("repair.changes"), "strong"),
+        changes_heading(plan, tr),
         *([] if is_only_edit else [_Lines("\n".join(_change_lines(proposal, tr)), "")]),  # a diff names its files
         *([DiffView(signed_lines(plan.changes, tr), tr)] if plan.changes.edits else []),
         *(sentence(tr(note)) for note in plan.notes),

@@ -92,8 +92,7 @@ class State:
 
     def run_in(self, receipt: Receipt) -> None:
         """Of a project that is one script, the receipt knows only the folder."""
-        known = receipt.plan.code_folder or (receipt.last_run and receipt.last_run.root)
-        folder = Path(known) if known else None
+        folder = receipt.project_folder
         is_script = self.code and self.code.parent == folder and self.code.suffix.lower() in (".py", ".ipynb")
         self.to_run = ToRun(receipt.python, self.code if is_script else folder)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6 import QtGui  # each class is built when it is first named, which the first page would wait for
 from PySide6.QtCore import QSizeF, Qt, QUrl
@@ -98,6 +99,10 @@ def link_button(text: str, url: str) -> QPushButton:
     widget = button(text, lambda: QtGui.QDesktopServices.openUrl(QUrl(url)))
     widget.setToolTip(url)
     return widget
+
+
+def folder_button(text: str, folder: Path) -> QPushButton:
+    return button(text, lambda: QtGui.QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))), "open-folder")
 
 
 class _Caption(QLabel):

@@ -55,6 +55,7 @@ class Wizard(QWidget):
         self.question: QDialog | None = None
         self._chosen = settings.Settings()  # what the user has switched to
         self._visited: set[str] = set()
+        self._has_failed = {"window": False}  # each page, when it was left
         self._loader: Thread | None = None
         self._stack, self.pages = QStackedWidget(), dict[str, Page]()
         self.page = self._page("window")
@@ -84,6 +85,7 @@ class Wizard(QWidget):
             page.changed.connect(self._update_buttons)
             page.settled.connect(self._order_tabs)
             page.jump.connect(self.go_to)
+            page.back_wanted.connect(self._back)
             page.export_wanted.connect(self._export)
             page.crashed.connect(self.show_crash)
         return self.pages[key]
@@ -147,6 +149,7 @@ class Wizard(QWidget):
         self.unsetCursor()
         self.state.came_from = self.page.name
         self._visited = steps_left_behind(self._visited, self.page.name, key)
+        self._has_failed[self.page.name] = key == "crash" or bool(self.page.task and self.page.task.problem)
         self.page.leave()
         self.page = self._page(key)
         if back:
@@ -198,7 +201,8 @@ class Wizard(QWidget):
     def _draw_sidebar(self) -> None:
         verified, proof = self.state.verified, self.state.proof
         is_sound = {"verify": verified and verified.all_load, "test": proof and proof.result.passed}
-        self.sidebar.draw(self.page.name, self._visited, {key for key in is_sound if not is_sound[key]}, self.state.tr)
+        failed = {key for key in self._visited if self._has_failed[key] or not is_sound.get(key, True)}
+        self.sidebar.draw(self.page.name, self._visited, failed, self.state.tr)
 
     def _update_buttons(self) -> None:
         self.next_button.setText(self.state.tr(self.page.next_label()))

@@ -1,7 +1,9 @@
 """Puts the diagnostics together in memory, so that they can be looked at before they are written."""
 
 import os
+import platform
 import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -9,6 +11,7 @@ from typing import Any, get_args
 import msgspec
 from msgspec.structs import replace
 
+from assistant import __version__
 from assistant.core.base import LANGUAGES, BadInput, Language, Message, PythonKind, say
 from assistant.diagnose.logs.cleaning import tidy
 from assistant.diagnose.training_result import STAGES, StageState
@@ -28,12 +31,17 @@ from assistant.workflow.open_reports import findings_of, own_findings
 
 LONGEST_LOG = 2**20  # characters; of a longer one, the start, the end and the unusual lines are kept
 LONGEST_LINE = 2000  # of those unusual ones
+LINES_OF_A_FAILURE = 10
 
 
 @dataclass(frozen=True)
 class Diagnostics:
     entries: dict[str, str]  # the zip's files, exactly
     replaced: Message
+
+    @property
+    def is_report(self) -> bool:
+        return archive.SNAPSHOT_FILE in self.entries
 
     def question(self, language: Language) -> str:
         return self.entries[f"question.{language}.md"]
@@ -155,6 +163,20 @@ def prepare(raw: Report, tr: Translator) -> Diagnostics:
         **{f"logs/{name}": text for name, text in report.logs.items()},
     }
     return Diagnostics(entries, say("report.replaced", **{kind: counts.get(kind, 0) for kind in get_args(Kind)}))
+
+
+def without_examination(activity: Activity | None, failure: str, user_log: str | None) -> Diagnostics:
+    """When the report itself cannot be made, which is when it is needed most. It is only the question, as text."""
+    error = _shortened((activity.error if activity else user_log) or "")
+    tails = ("\n".join(text.splitlines()[-LINES_OF_A_FAILURE:]) for text in dict.fromkeys([error, failure]) if text)
+    raw = ["\n".join(tidy(tail, resources.signs().words)) for tail in tails]
+    redactor, entries = Redactor(own_identity()), dict[str, str]()
+    redactor.learn([error, *raw])
+    for tr in map(Translator, LANGUAGES):
+        title = tr(activity.title if activity else "asking.crashed")
+        text = redactor.text("\n\n".join([title, f"{tr('window.name')} {__version__} ({platform.platform()})", *raw]))
+        entries |= {f"chat.{tr.language}.txt": text, f"question.{tr.language}.md": textwrap.indent(text, "    ")}
+    return Diagnostics(entries, say("asking.only_the_error"))
 
 
 def save(path: Path, diagnostics: Diagnostics) -> None:

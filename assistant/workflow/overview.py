@@ -16,6 +16,7 @@ from assistant.core.jobs import Job
 from assistant.download import cleanup, sharing
 from assistant.knowledge.resources import catalogue
 from assistant.system import folders
+from assistant.workflow import last_runs
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Overview:
     receipts: Sequence[Receipt]  # to show, not to save: each has the version that repairs have left
     repairs: Sequence[Journal]  # oldest first
     unreadable: Sequence[tuple[Message, str | None]]  # each with the id of a damaged journal, which can be set aside
+    latest_run: last_runs.LatestRun | None
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def load_overview() -> Overview:
     repairs = [journal for journal in made if journal.state != "undone"]
     shown = [_as_repaired(receipt, repairs) for receipt in known]
     of_journals = [(one.message, id if one.code == "journal-damaged" else None) for id, one in problems.items()]
-    return Overview(shown, repairs, [*((message, None) for message in unreadable), *of_journals])
+    return Overview(shown, repairs, [*((message, None) for message in unreadable), *of_journals], last_runs.latest())
 
 
 def measure(owned: Overview, job: Job) -> Sizes:

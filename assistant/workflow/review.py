@@ -98,7 +98,7 @@ def suggest_name(plan: Plan, code: Path | None = None) -> str:
             environment_folder.check_name(own)
             stem = own
     if plan.like and (own := _name_after(Path(plan.like))):
-        stem = f"{own}-{device}"
+        stem = f"{re.sub(r'-[cg]pu$', '', own)}-{device}"
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     known = {receipt.name.lower(): receipt for receipt in receipts.load_all()[0]}
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from assistant.apply import receipts
 from assistant.apply.receipts import Receipt
 from assistant.core.jobs import Job
-from assistant.machine.find_pythons import identity
 from assistant.machine.snapshot import Python, Snapshot
 from assistant.project import archives
 from assistant.project.description import Project
 from assistant.project.forward.project_edits import EditedFile
 from assistant.project.read_folder import read_project
 from assistant.run.watched import Script
+from assistant.solve.plan import Plan
 from assistant.solve.question import computer_of
 from assistant.workflow import run_setup
 from assistant.workflow.examine import examine
@@ -44,9 +44,30 @@ def environment_for(code: Code) -> Receipt | None:
     return run_setup.environment_of(code.project, code.hardware.has_no_gpu)
 
 
+def _usable() -> list[Receipt]:
+    """The newest first."""
+    return [one for one in reversed(receipts.load_all()[0]) if one.state == "ready" and one.python.exists()]
+
+
+def environment_with(plan: Plan) -> Receipt | None:
+    """One of ours that has passed its test with this plan's framework, and is no other project's."""
+
+    def build(of: Plan) -> tuple[object, ...]:
+        return of.stack.framework, of.stack.version, of.device, of.stack.uses_directml
+
+    if plan.project and plan.project.is_held:  # only its own environment gets an old version's mode
+        return None
+    free = (one for one in _usable() if one.test_passed and not one.plan.code_folder)
+    return next((one for one in free if build(one.plan) == build(plan)), None)
+
+
+def twin_of(prefix: str) -> Receipt | None:
+    return next((one for one in _usable() if one.plan.like == prefix), None)
+
+
 def receipt_of(python: Path) -> Receipt | None:
-    ready = (receipt for receipt in receipts.load_all()[0] if receipt.state == "ready")
-    return next((receipt for receipt in ready if identity(receipt.python) == identity(python)), None)
+    receipt = receipts.of_python(python)
+    return receipt if receipt and receipt.state == "ready" else None
 
 
 class WaitingEdits(NamedTuple):
@@ -64,14 +85,15 @@ def edits_waiting_for(code: Code, python: Path | None, job: Job) -> WaitingEdits
 
 
 def usable_pythons(project: Project | None, job: Job) -> list[Python]:
-    """Those with a framework that the project imports come first, then those with any."""
-    imported = project.files_using.keys() if project else set[str]()
+    """Those with a framework that the project imports come first, then those with any. Beside a card, GPU builds."""
+    imported, snapshot = project.files_using.keys() if project else set[str](), examine(job)
 
-    def rank(python: Python) -> tuple[bool, bool, bool]:
+    def rank(python: Python) -> tuple[bool, ...]:
         fits = any(found.traits.module in imported for found in python.installations)
-        return not fits, not python.installations, not python.is_default
+        misses_card = bool(snapshot.gpus) and not any(found.gpu_build for found in python.installations)
+        return not fits, not python.installations, misses_card, not python.is_default
 
-    return sorted((python for python in examine(job).pythons if python.version), key=rank)
+    return sorted((python for python in snapshot.pythons if python.version), key=rank)
 
 
 def prepare(code: Code, script: Script, steps: int | None, sources: Sequence[str], job: Job) -> RunRequest:

@@ -8,13 +8,15 @@ from assistant.apply.in_place import journals, transaction
 from assistant.download import cleanup, sharing
 from assistant.index.conda_channel import CACHE_FOLDER
 from assistant.system import folders
-from assistant.workflow import undo
+from assistant.workflow import last_runs, undo
 from assistant.workflow.install import remove
 
 HAS_ENVIRONMENTS = 10
 _OWN_DATA = (
     "logs/[0-9]*-[0-9]*-[0-9]*.log",
     "name-cache/*.json",
+    "runs/[0-9]*-[0-9]*-*.log",
+    last_runs.FILE,
     "settings.json",
     "download-folders.json",
     "install.lock",
@@ -49,7 +51,7 @@ def remove_all_data() -> None:
         folders.remove_file(file)
     folders.discard(home / CACHE_FOLDER)
     folders.remove_if_empty(
-        *(home / name for name in ("logs", "name-cache", "receipts", "envs")), journals.folder(), home
+        *(home / name for name in ("logs", "runs", "name-cache", "receipts", "envs")), journals.folder(), home
     )
 
 

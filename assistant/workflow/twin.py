@@ -206,7 +206,7 @@ def _outcomes(carried: Sequence[Held], plan: Plan, planned: ProjectPlan) -> Iter
 
 
 def _compared(original: Python, inventory: Inventory, plan: Plan, planned: ProjectPlan) -> Twin:
-    frameworks = [Held(found.traits.package, found.version) for found in original.installations]
+    frameworks = [Held(found.traits.package, found.version.partition("+")[0]) for found in original.installations]
     outcomes = list(_outcomes([*frameworks, *_carried(inventory, original)], plan, planned))
     moved = [one for one in outcomes if isinstance(one, Moved)]
     if major_minor(original.version or "") != major_minor(plan.stack.python):

@@ -13,6 +13,7 @@ from assistant.apply import installers, receipts
 from assistant.core.base import LANGUAGES
 from assistant.core.jobs import Job
 from assistant.solve.plan import ProjectPart
+from assistant.solve.selection import Selection
 from tests.support.broken_environments import fingerprint, says
 from tests.support.conda_channel import publish_pytorch
 from tests.support.conda_environments import add_by_conda, add_cpu_torch, publish_companions
@@ -99,6 +100,62 @@ def test_condas_cpu_pytorch_gets_its_twin_in_five_clicks(open_wizard, index, rea
     assert says(receipt.python, "import pandas; print(pandas.__version__)") == "1.5.3"
     assert fingerprint(original.prefix) == before
 
+    user.look("twin-test-failed")
+    user.wizard.page.set_up(Selection("pytorch", "2.6"))  # the way on from a failed test keeps the packages
+    user.arrive("twin")
+    assert (user.state.to_twin.python, user.state.to_twin.selection.version) == (receipt.python, "2.6")
+    user.click(user.wizard.back_button)
+    user.arrive("test")
+    user.wizard.go_to("owned")
+    user.settle()
+    assert user.state.tr("twin.exists", name="yolo-gpu") in user.text and user.find("fix") is not user.blue
+    user.look("owned-with-twin")
+    user.click("fix")
+    user.arrive("twin")
+    user.look("twin-exists")
+    user.click(user.blue)
+    user.arrive("done")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a venv's interpreter lies elsewhere than that of ours")
+def test_a_cure_in_an_original_is_offered_to_its_twin_and_no_gpu_test_is_failed(open_wizard, ours, index, driver, home):
+    driver()
+    original, (twin, project) = training_venv(home / ".conda/envs/yolo", index), ours
+    (receipt,) = receipts.load_all()[0]
+    receipts.save(replace(receipt, plan=replace(receipt.plan, like=str(original.prefix))))
+    command = f"{original.python} {project}/train.py"
+    QApplication.clipboard().setText(f"{command}\n{subprocess.getoutput(command)}")
+    user = open_wizard("zh-CN")
+    user.click("explain")
+    user.click("paste")
+    user.settle()
+    user.click("fix")
+    user.arrive("repair")
+    assert "yolo" in user.text
+    user.next("repair")
+    user.look("repair-beside-twin")
+    assert user.state.proof.result.device == "cpu"
+    user.click("same-in-twin")
+    user.settle()
+    user.next("repair")
+    user.next("run_page")
+    assert (user.wizard.page.control.picker.chosen, user.find("words").text()) == (twin.python, "train.py")
+    assert says(twin.python, "import cv2") == "cv2 works"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a venv's interpreter lies elsewhere than that of ours")
+def test_a_project_is_offered_the_tested_environment_that_has_its_framework(open_wizard, ours, index, home):
+    publish_pytorch(index)
+    (receipt,) = receipts.load_all()[0]
+    receipts.save(replace(receipt, plan=replace(receipt.plan, project=None), test_passed=True))
+    user = open_wizard("zh-CN")
+    user.drop(write_project(home / "code", {"train.py": TRAINS, "requirements.txt": "torch==2.7.1"}))
+    user.arrive("project")
+    user.look("project-same-framework")
+    user.click("use-same")
+    user.arrive("run_page")
+    assert user.wizard.page.control.picker.chosen == receipt.python
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a venv's interpreter lies elsewhere than that of ours")
 def test_a_pasted_cv2_error_is_cured_in_four_clicks(open_wizard, ours, driver):
@@ -110,7 +167,7 @@ def test_a_pasted_cv2_error_is_cured_in_four_clicks(open_wizard, ours, driver):
     user.click("explain")
     user.click("paste")
     user.settle()
-    assert (user.find("fix").text(), user.is_above_the_fold("fix")) == ("在 thesis 里修复…", True)
+    assert (user.find("fix").text(), user.is_above_the_fold("fix")) == ("在环境 thesis 里修复…", True)
     assert "set-up" not in {control.objectName() for control in user.wizard.page.controls()}
     user.look("explain-cv2")
     user.click("fix")

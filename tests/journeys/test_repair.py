@@ -10,8 +10,9 @@ from assistant.download import sources
 from assistant.repair.repair_plan import RepairRequest
 from assistant.system import folders
 from assistant.ui.guide_view import Sketch
+from assistant.ui.pages import computer
 from assistant.ui.pages.computer import ComputerPage
-from assistant.workflow import review
+from assistant.workflow import export, review
 from assistant.workflow.review import sources_for_this_region
 from tests.support.broken_environments import fingerprint, numpy_of, says, under_numpy_2
 from tests.support.conda_channel import publish_pytorch
@@ -181,6 +182,24 @@ def test_an_unexpected_error_gets_a_calm_page(open_wizard, language, no_gpu, hom
     user.look("crash")
     assert any("ZeroDivisionError" in text for text in user.export(home / "r.zip", monkeypatch, "export").values())
     user.next("window")
+
+
+def test_help_can_be_asked_for_when_the_assistants_own_files_are_damaged(open_wizard, no_gpu, home, monkeypatch):
+    def damaged(*_):
+        raise ValueError(f"{home}/tables.json is damaged")
+
+    monkeypatch.setattr(computer, "findings_for", damaged)
+    monkeypatch.setattr(export, "own_findings", damaged)
+    user = open_wizard("zh-CN")
+    user.next("machine")
+    user.click(user.wizard.export_button)
+    user.wait(lambda: user.wizard.export_dialog.task.result)
+    user.click("chat-text")
+    user.keep(user.wizard.export_dialog, "export-only-the-error")
+    assert "tables.json is damaged" in (copied := QApplication.clipboard().text()) and str(home) not in copied
+    user.click("close")
+    user.next("plan")
+    assert user.find("step-machine").text().startswith("×")
 
 
 @pytest.mark.heavy

@@ -13,6 +13,7 @@ from assistant.apply.in_place import journals
 from assistant.apply.in_place.changes import FileEdit
 from assistant.core.base import LANGUAGES
 from assistant.knowledge.translation import Translator
+from assistant.run import watching
 from assistant.run.watched import Trained
 from assistant.ui import output_pane, theme
 from assistant.ui.diff_view import hunks
@@ -128,7 +129,36 @@ def test_a_dropped_zip_runs_in_the_users_own_python_only_when_told(open_wizard, 
     user.look("run-trial")
     press(user, "run")
     assert [attempt.watched.steps for attempt in attempts(user)] == [3, 5]
-    user.next("window")
+    assert said(user, "run_page.no_card") and user.find("open-folder")
+    user.next("done")  # the steps for an editor are for the user's own Python too
+    user.look("done-own-python")
+    user.click("copy")
+    assert QApplication.clipboard().text() == str(venv.python)
+
+    next_day = open_wizard("zh-CN")
+    next_day.settle()
+    next_day.look("welcome-latest-run")
+    next_day.click("latest-run")
+    next_day.arrive("run_page")
+    assert next_day.wizard.page.control.picker.chosen == venv.python
+    assert next_day.find("command").toPlainText() == "python train.py --epochs 2"
+
+
+@both_languages
+def test_a_script_that_waits_at_its_picture_is_not_said_to_be_training(run, language, venv, monkeypatch):
+    monkeypatch.setattr(watching, "_UNTIL_QUIET", 1)
+    venv.add("matplotlib", "3.8", {"matplotlib/__init__.py": "", "matplotlib/pyplot.py": "show = input"})
+    user = run(
+        {"train.py": f"import matplotlib.pyplot as plt\n{TRAINS}plt.show()\n{FOR_EVER}".replace("DEVICE", "'cpu'")},
+        language,
+    )
+    user.wait(lambda: said(user, "run_page.steps", steps=5) and said(user, "run_page.picture_window"))
+    assert not said(user, "run.training_on_cpu")
+    user.look("run-quiet")
+    user.wizard.page.control.pane.keyboard.put("\n")
+    user.wait(lambda: said(user, "run.training_on_cpu"))
+    user.click("stop")
+    user.settle()
 
 
 def test_after_a_framework_alone_a_script_is_chosen_and_its_output_reads_as_in_a_terminal(

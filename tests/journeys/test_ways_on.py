@@ -107,6 +107,9 @@ def test_a_failed_install_is_what_the_question_is_about(open_wizard, no_gpu, hom
         title, body = files[name].split("\n", 1)
         assert title.removeprefix("### ").startswith("没能装好 PyTorch")
         assert "都没能下载" in body and "earlier" not in body
+    user.look("install-failed")
+    user.click("other-source")
+    user.arrive("review")
 
 
 @pytest.mark.parametrize(

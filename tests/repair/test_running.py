@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import os
 import subprocess
 import sys
 
@@ -13,11 +14,12 @@ from assistant.apply.in_place import journals
 from assistant.cli.terminal import Terminal
 from assistant.core.jobs import Job
 from assistant.diagnose.logs.frames import error_lines
+from assistant.run import proving
 from assistant.run.watched import Script
 from assistant.system import folders
 from assistant.workflow import running, undo
 from assistant.workflow.repairing import make_repair
-from tests.support.broken_environments import fingerprint, says
+from tests.support.broken_environments import fingerprint, passed_test, says
 from tests.support.interruptions import interrupt, needs_fork
 from tests.support.isolation import closed_port
 from tests.support.projects import publish, write_project
@@ -259,6 +261,15 @@ def test_the_batch_is_halved_until_it_fits_but_not_for_ever(run, monkeypatch):
     assert (len(ran.json["attempts"]), ran.code) == (2, 1)
 
 
+def test_a_package_for_old_code_is_no_older_than_the_environments_framework(run, server, project):
+    for name, version, day in (("torch", "2.7.1", 2025), *(("tqdm", f"{year}.0", year) for year in (2019, 2025, 2999))):
+        publish(server, name, version, {f"{name}.py": ""})
+        page = server.pages[f"/simple/{name}/"]
+        server.pages[f"/simple/{name}/"] = page.replace("<a href", f'<a data-upload-time="{day}-01-01" href')
+    os.utime(write_project(project, {"train.py": f"import tqdm\n{TRAINS}"}) / "train.py", (1.56e9, 1.56e9))
+    assert changes(run({})) == [("package", "2025.0")]
+
+
 def test_a_script_that_has_trained_for_long_is_not_restarted_unasked(run, project, monkeypatch):
     monkeypatch.setattr(running, "LONG_TRAINING", -1)
     ran = run({"train.py": f"{TRAINS}open('out/model.pth', 'wb')"})
@@ -269,6 +280,7 @@ def test_a_script_that_has_trained_for_long_is_not_restarted_unasked(run, projec
     ("code", "words", "rule"),
     [
         ("device = 'cpu'\ntorch.train(device=device)", (), "cpu-by-code"),
+        ("class C:\n    use_cuda = False\ntorch.train(device='cuda' if C.use_cuda else 'cpu')", (), "cpu-by-code"),
         ("os.environ['CUDA_VISIBLE_DEVICES'] = '1'\ntorch.train(device='cuda')", (), "cpu-by-variable"),
         ("torch.train(device='cpu' if sys.argv[1:] else 'cuda')", ("--no-cuda",), "cpu-by-command"),
     ],
@@ -283,6 +295,18 @@ def test_training_on_the_cpu_beside_a_stand_in_card_is_explained(
     assert (ran.code, ran.json["device"], ran.rules, "training on Stand-in" in ran.err) == (1, "cpu", [rule], False)
     ran = cli(*command, "--yes", "--edit", "--", "train.py", *words)
     assert (ran.code, ran.json["device"], "training on Stand-in RTX 3060" in ran.err) == (0, "gpu", True)
+
+
+def test_the_code_is_blamed_for_the_cpu_only_once_the_gpu_test_has_passed(
+    cli, server, driver, project, tmp_path, monkeypatch
+):
+    python = training_venv(tmp_path / "env", server, "2.7.1+cu126", "12.6").python
+    write_project(project, {"train.py": TRAINS})
+    command = ("run", "--python", python, "--in", project, "--source", server.url, "--json", "--", "train.py")
+    ran = cli(*command)
+    assert ran.code == 1 and ran.rules and "cpu-unexplained" not in ran.rules
+    monkeypatch.setattr(proving, "run_training", passed_test)
+    assert cli(*command).rules == ["cpu-unexplained"]
 
 
 @pytest.mark.parametrize(

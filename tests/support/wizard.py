@@ -130,7 +130,7 @@ class User:
         dialog = self.wizard.export_dialog
         self.wait(lambda: dialog.task.result)
         shown = dialog.task.result.entries
-        assert self.find("preview").toPlainText() == shown["summary.txt"].replace("\xa0", " ")
+        assert self.find("preview").toPlainText() == shown[f"chat.{self.state.tr.language}.txt"].replace("\xa0", " ")
         self.click("forum")
         assert QApplication.clipboard().text() == shown[f"question.{self.state.tr.language}.md"]
         self.click("chat-text")

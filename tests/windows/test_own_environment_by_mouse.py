@@ -68,7 +68,7 @@ def test_a_twin_takes_five_clicks_and_a_pasted_cv2_error_four(product, original)
     with wizard(product, PROFILE / "observer") as mouse:
         mouse.read("把它拖到这里")
         assert product.run(INSTALLED / "app/python.exe", "-c", COPY, f"{python} train.py\n{error}").code == 0
-        press(mouse, 4, "解释报错", "粘贴", "在 yolo-cpu 里修复…", "开始修复")
+        press(mouse, 4, "解释报错", "粘贴", "在环境 yolo-cpu 里修复…", "开始修复")
         mouse.read("原因已经排除", 900)
         product.look("cv2-cured")
         close(product)

@@ -87,7 +87,7 @@ def test_a_zip_becomes_a_training_script_with_the_mouse_alone(product):
         mouse.click("全部撤销")
         mouse.read("已经全部撤销")
         assert (downloads / "导师的代码/train.py").read_text("utf-8") == TRAIN
-        mouse.click("下一步")
+        mouse.click("在编辑器里使用")
         mouse.click("关闭")
 
     (environment,) = (row for row in product.assistant("list").json["environments"] if row["version"] == "2.1.2")

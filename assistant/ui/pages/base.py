@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent
@@ -30,6 +30,7 @@ from assistant.ui.cards import card, marked
 from assistant.ui.glossary import Glossary
 from assistant.ui.icons import Badge
 from assistant.ui.state import State
+from assistant.ui.tasks import Task
 from assistant.ui.widgets import Column, label
 
 if TYPE_CHECKING:
@@ -54,9 +55,11 @@ class Page(QScrollArea):
     leads_to: str | None = None  # the page that Next leads to, where that is not the next step
     takes_enter = True  # False: Next accepts something, or the page has fields, so it does not take the focus
     first_focus = ""  # the control that takes the focus while no other has it
+    task: Task[Any] | None = None  # its main work. If that has failed, the step gets no tick
     changed = Signal()  # the buttons may need updating
     settled = Signal()  # its controls have their places
     jump = Signal(str)  # go to the page with this key
+    back_wanted = Signal()
     export_wanted = Signal()
     crashed = Signal(object)
 

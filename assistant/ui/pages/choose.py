@@ -89,7 +89,7 @@ class ChoosePage(Page):
         usual = Selection(suggested_selection(self._snapshot, ()).framework)
         self.selection = self._advised = self.state.selection or (viewing.opened.selection if viewing else usual)
         self.state.selection = None
-        self.back_to = "explain" if self.state.came_from == "explain" else "machine"
+        self.back_to = self.state.came_from if self.state.came_from in ("explain", "verify", "test") else "machine"
         self.added, self.state.added, self._options_given = self.state.added, (), ProjectOptions(())
         self._field.reset()
         self._look_up()

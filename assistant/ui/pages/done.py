@@ -17,6 +17,7 @@ from assistant.ui.pages.training import verdict_cards
 from assistant.ui.pages.with_findings import PageWithFindings
 from assistant.ui.state import State
 from assistant.ui.widgets import Column, button, label, row, sentence
+from assistant.workflow.run_choices import receipt_of
 
 _TOOLS = ("pycharm", "vs_code", "others")
 
@@ -29,23 +30,29 @@ class DonePage(PageWithFindings):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.editor, self._tool = EditorView(self), _TOOLS[0]
+        self._python = Path()
+        self._receipt: Receipt | None = None  # None: the environment is the user's own
 
     def enter(self) -> None:
-        receipt, (python, code) = self.state.receipt, self.state.to_run
-        assert receipt
-        self.problem, self.back_to = None, "owned" if self.state.came_from == "owned" else "run_page"
-        known = receipt.plan.code_folder or (receipt.last_run and receipt.last_run.root)
-        just_run = code if code and python == receipt.python and code.is_dir() else None
-        self.editor.begin(just_run or (Path(known) if known else None), receipt.python)
+        python, code = self.state.to_run
+        self.problem, self.back_to = None, self.state.came_from
+        if self.back_to == "run_page" and python:
+            self._python, self._receipt = python, receipt_of(python)
+        else:
+            assert self.state.receipt
+            self._python, self._receipt, code = self.state.receipt.python, self.state.receipt, None
+        known = self._receipt.project_folder if self._receipt else None
+        self.editor.begin(code if code and code.is_dir() else known or (code and code.parent), self._python)
         self._tool = self.editor.likeliest()
 
     def activity(self) -> activities.Activity | None:
-        receipt = self.state.receipt
-        return activities.using(receipt.python) if receipt and not self.state.proof else None
+        return None if self._receipt and self.state.proof else activities.using(self._python)
 
     def content(self) -> Iterator[QWidget]:
-        tr, receipt, proof = self.words, self.state.receipt, self.state.proof
-        assert receipt
+        tr, receipt, proof = self.words, self._receipt, self.state.proof
+        if receipt is None:
+            yield card(row(*map(self._tab, _TOOLS[:-1])), *self._way_in({}))
+            return
         if not (proof.result.passed if proof else receipt.test_passed):
             yield status_card("warning", tr("done.not_proved"))
         if proof and any(one.result.passed for one in proof.each):
@@ -57,7 +64,7 @@ class DonePage(PageWithFindings):
         terminal = button(opens, partial(self.attempt, partial(open_terminal, receipt, tr.language)), "terminal")
         about = [sentence(ways.pop("shortcut"))] if "shortcut" in ways else []
         yield card(row(Column(label(tr("done.terminal"), "heading"), *about), terminal, grow=0, top=True))
-        yield card(row(*map(self._tab, _TOOLS)), *self._way_in(receipt, ways))
+        yield card(row(*map(self._tab, _TOOLS)), *self._way_in(ways))
         yield label(tr("done.pip"), "muted")
         if proof and proof.result.passed:
             yield from self.cards_of(findings_of(proof.each))
@@ -75,17 +82,17 @@ class DonePage(PageWithFindings):
         radio.clicked.connect(choose)
         return radio
 
-    def _way_in(self, receipt: Receipt, ways: dict[str, str]) -> Iterator[QWidget]:
+    def _way_in(self, ways: dict[str, str]) -> Iterator[QWidget]:
         if self._tool == "vs_code":
             yield from self.editor.offer()
-        yield from (label(self.words("done.interpreter_hint")), self._path(receipt))
+        yield from (label(self.words("done.interpreter_hint")), self._path())
         if self._tool == "others":
             yield from (label(self.words("done.spyder"), "muted"), *map(sentence, ways.values()))
         else:
             yield from self.editor.steps(self._tool)
 
-    def _path(self, receipt: Receipt) -> QWidget:
-        path = QLineEdit(str(receipt.python))
+    def _path(self) -> QWidget:
+        path = QLineEdit(str(self._python))
         path.setReadOnly(True)
         path.setAccessibleName(self.words("done.interpreter"))
 

@@ -35,6 +35,7 @@ from assistant.workflow.examine import examine
 from assistant.workflow.explain import examine_for
 
 CHAIN_HEIGHT = 30  # pixels
+LONGEST_DRAFT = 20_000  # characters that are put back in the box if their reading fails
 
 
 class _Answered(NamedTuple):
@@ -100,6 +101,7 @@ class ExplainPage(Page):
 
     def _read(self, source: str | Path, ran_in: Path | None = None) -> None:
         self._shown = None
+        self._draft = source if isinstance(source, str) and len(source) <= LONGEST_DRAFT else ""
 
         def read(job: Job) -> Case:
             case = open_case(read_log(source) if isinstance(source, Path) else source)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -16,7 +17,7 @@ from assistant.ui.cards import card, problem_card, status_card
 from assistant.ui.findings import finding_view
 from assistant.ui.pages.base import Page
 from assistant.ui.progress import Progress, ways_on
-from assistant.ui.state import State
+from assistant.ui.state import State, ToRun
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import RawText, button, label, row
 from assistant.workflow import review
@@ -41,9 +42,8 @@ class InstallPage(Page):
             # Space and downloads have changed since the first try.
             receipt = install(review.measure(accepted.receipt, accepted.sources) if again else accepted, job, files)
             if edits:
-                with contextlib.suppress(
-                    Problem
-                ):  # as for a file that has changed since. The Run page offers them anew
+                # As for a file that has changed since. The Run page offers them anew.
+                with contextlib.suppress(Problem):
                     make_edits(edits, receipt.python, job)
             return receipt
 
@@ -77,6 +77,17 @@ class InstallPage(Page):
         self.enter(again=True, files=files)
         self.redraw()
 
+    def _other_ways(self) -> Iterator[QWidget]:
+        tr, plan = self.words, self.state.plan
+        yield button(tr("install.other_source"), self.back_wanted.emit, "other-source")
+        if plan and plan.project and plan.code_folder:
+            code = Path(plan.project.archive or review.project_path(plan.project, self.state.code))
+            yield button(tr("run_page.own_python"), partial(self._run_elsewhere, code), "own-python")
+
+    def _run_elsewhere(self, code: Path) -> None:
+        self.state.to_run = ToRun(None, code)
+        self.jump.emit("run_page")
+
     def content(self) -> Iterator[QWidget]:
         tr, problem = self.words, self.task.problem
         if self.task.job:
@@ -84,6 +95,7 @@ class InstallPage(Page):
         elif problem:
             yield label(tr("install.failed"), "heading")
             yield with_blue(problem_card(problem, tr, *ways_on(problem, tr, self, self._again)), "without-proxy")
+            yield row(*self._other_ways())
             yield from (card(finding_view(finding, tr)) for finding in causes_of(problem))
         elif installed := self.task.result:  # the user has come back to this step
             yield status_card("good", tr("install.finished", name=installed.name), RawText(installed.prefix))

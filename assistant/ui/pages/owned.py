@@ -172,10 +172,10 @@ class OwnedPage(Page):
         else:
             back = button(tr("repair.undo"), partial(self._undo, group), "undo")
             back.setEnabled(repair_groups.can_undo(group, owned.repairs))
+            later = [] if back.isEnabled() else [label(tr("repair.not_last"), "muted")]
             can_keep = is_done or (self.problem and latest.id in (journal.id for journal in self._undoing))
-            actions = row(
-                back, *([button(tr("repair.keep"), partial(self._ask, latest.id), "keep")] if can_keep else [])
-            )
+            keeping = [button(tr("repair.keep"), partial(self._ask, latest.id), "keep")] if can_keep else []
+            actions = Column(row(back, *keeping), *later)
         about = [label(tr("owned.series", count=len(group)), "strong")] if len(group) > 1 else []
         about_all = (*about, RawText(repair_wording.journal_title(latest)), RawText("\n".join(lines), role=""))
         return card(marked("info" if is_done else "warning", *about_all, actions))

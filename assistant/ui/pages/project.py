@@ -43,6 +43,9 @@ from assistant.workflow import run_choices
 from assistant.workflow.forward_edits import changes_of
 from assistant.workflow.plan import plan_project
 
+MOST_REASONS = 7  # of more, those that only tell where a version comes from are folded away
+_DETAILS = {f"project.{key}" for key in ("removed", "added", "pin", "pins", "undeclared", "left_out", "date", "hint")}
+
 
 class ProjectPage(Page):
     name = "project"
@@ -77,9 +80,14 @@ class ProjectPage(Page):
         return self.task.result.decision.plan if isinstance(self.task.result, ProjectPlan) else None
 
     def enter(self) -> None:
-        if self.state.came_from != "repair":
-            self.back_to, self._is_new_wanted = self.state.came_from, self.state.came_from == "run_page"
-        if self.state.came_from in ("window", "run_page") and self.state.code:
+        origin, advised, self.state.selection = self.state.came_from, self.state.selection, None
+        if advised and origin not in ("window", "run_page", "explain"):  # in the place of an environment with a fault
+            self.back_to, self._is_new_wanted, self._folder = origin, True, self.state.code
+            self._work_out(ProjectOptions((), advised.cpu, selection=advised if advised.version else None))
+            return
+        if origin != "repair":
+            self.back_to, self._is_new_wanted = origin, origin == "run_page"
+        if origin in ("window", "run_page") and self.state.code:
             self._open(self.state.code)
 
     def _ended(self) -> None:
@@ -180,6 +188,7 @@ class ProjectPage(Page):
             if planned.edits:
                 risk = [label(tr("forward.without_consent"), "muted")] if self._accepts_edits is False else []
                 yield edits_card(planned.edits, tr, edit_choice(self._accepts_edits, self._answer, tr), *risk)
+            yield from self._with_the_same_framework()
             yield self._outcome(planned)
             if planned.extras:
                 boxes, is_ticked = map(self._consent, planned.extras), any(map(self._options.allows, planned.extras))
@@ -188,6 +197,13 @@ class ProjectPage(Page):
                 lines = (f"{one.folder}> {command_line(one.words)}".removeprefix(".> ") for one in planned.commands)
                 yield Fold(tr("project.commands"), card(RawText("\n".join(lines))), name="commands")
             yield row(own, button(tr("project.repair_own"), self._repair, "repair-own"))
+
+    def _with_the_same_framework(self) -> Iterator[QWidget]:
+        tr, plan = self.words, self._plan
+        if plan and not self._is_new_wanted and (same := run_choices.environment_with(plan)):
+            use = button(tr("project.use_same"), partial(self._run_in, same.python), "use-same")
+            about = sentence(tr("project.has_same", name=same.name, set_up=wording.plan_title(plan, tr)))
+            yield card(row(marked("info", about), use, grow=0))
 
     def _use_cpu(self, cpu: bool) -> None:
         self._work_out(replace(self._options, cpu=cpu))
@@ -219,7 +235,11 @@ class ProjectPage(Page):
             if planned.decision.works_on_cpu:
                 return refusal_view(said, ways, tr, use_cpu, self._use_directml)
             return Column(refusal_view(said, ways, tr, None, self._use_directml), *self._cpu_box())
-        reasons = [sentence(f"•  {tr(reason)}") for reason in said]
+        minor = [reason for reason in said if reason.key in _DETAILS] if len(said) > MOST_REASONS else []
+        reasons = [sentence(f"•  {tr(reason)}") for reason in said if reason not in minor]
+        if minor:
+            lines = (sentence(f"•  {tr(reason)}") for reason in minor)
+            reasons.append(Fold(tr("project.why_versions"), Column(*lines), name="why-versions"))
         if plan.stack.uses_directml:
             back = partial(self._work_out, replace(self._options, selection=None))
             reasons.append(row(button(tr("plan.leave_directml"), back, "other-ways")))

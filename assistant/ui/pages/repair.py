@@ -1,6 +1,6 @@
 """The exact changes of a repair, their progress, and the check and the test after them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,32 +13,36 @@ from assistant.apply.in_place.changes import Journal
 from assistant.apply.in_place.transaction import ChangedSince
 from assistant.core.base import Problem
 from assistant.core.jobs import Job
-from assistant.diagnose.chain import chain_of
 from assistant.diagnose.logs.cases import causes_of
+from assistant.diagnose.logs.frames import last_crash
+from assistant.knowledge.rules import Require
+from assistant.project.asked_packages import is_framework
 from assistant.repair import recheck
 from assistant.repair.repair_plan import RepairPlan, RepairRequest, plan_repair
-from assistant.report import activities, repair_wording, wording
+from assistant.repair.scene import script_of
+from assistant.report import activities
 from assistant.run import proving
+from assistant.ui import repair_views
 from assistant.ui.blue_button import with_blue
-from assistant.ui.cards import card, licences_card, marked, problem_card, status_card
-from assistant.ui.chain_view import chain_card
-from assistant.ui.changes_view import changed_since_card, download_labels
-from assistant.ui.diff_view import DiffView, signed_lines
-from assistant.ui.findings import finding_view, names_card
+from assistant.ui.cards import card, marked, problem_card, status_card
+from assistant.ui.changes_view import changed_since_card
+from assistant.ui.findings import finding_view
 from assistant.ui.pages.with_findings import PageWithFindings
 from assistant.ui.progress import Progress, mirrors_button, ways_on
 from assistant.ui.python_picker import PythonPicker
-from assistant.ui.state import State
+from assistant.ui.state import State, ToRun
 from assistant.ui.tasks import Task
-from assistant.ui.widgets import RawText, busy_bar, button, label, row, sentence, tick_box
+from assistant.ui.widgets import busy_bar, button, label, row, sentence, tick_box
 from assistant.workflow import repairing, twin, undo
 from assistant.workflow.examine import suggested_selection
+from assistant.workflow.run_choices import twin_of
 
 
 @dataclass(frozen=True)
 class _Planned:
     plan: RepairPlan
     to_download: int
+    script: Path | None
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,9 @@ class _Outcome:
 def _plan(request: RepairRequest, job: Job) -> _Planned:
     undo.finish_interrupted()
     plan = plan_repair(request, job)
-    return _Planned(plan, plan.to_download)
+    return _Planned(
+        plan, plan.to_download, script_of(last_crash(request.log or "")) if request.only_the_error else None
+    )
 
 
 def _check(plan: RepairPlan, job: Job) -> _Outcome:
@@ -76,6 +82,7 @@ class RepairPage(PageWithFindings):
         self._journal: Journal | None = None  # once the changes are made
         self._origin = "window"
         self._is_undoing = self._may_edit = False
+        self._script: Path | None = None  # whose error is being cured
         self.picker = PythonPicker(self)
 
     @property
@@ -87,8 +94,12 @@ class RepairPage(PageWithFindings):
     def _twin(self) -> twin.TwinRequest | None:
         return twin.instead_of(self._planned.plan) if self._planned else None
 
+    @property
+    def _is_adding(self) -> bool:
+        return bool(self.state.to_repair and self.state.to_repair.added)
+
     def title(self) -> str:
-        return self.words("adding.title") if self.state.to_repair and self.state.to_repair.added else super().title()
+        return self.words("adding.title") if self._is_adding else super().title()
 
     def enter(self) -> None:
         request = self.state.to_repair
@@ -131,7 +142,7 @@ class RepairPage(PageWithFindings):
     def _ended(self) -> None:
         result = self.task.result
         if isinstance(result, _Planned):
-            self._planned, self._may_edit = result, False
+            self._planned, self._may_edit, self._script = result, False, result.script or self._script
             if result.plan.refusal and not result.plan.changes and self._twin:
                 self._open_twin()
                 return
@@ -155,6 +166,7 @@ class RepairPage(PageWithFindings):
         return activities.repairing(request.python, problem, request.log) if request and problem else None
 
     def leave(self) -> None:
+        self._script = None
         self.task.reset()
         self.picker.task.reset()
 
@@ -176,7 +188,10 @@ class RepairPage(PageWithFindings):
             return True
         assert self._planned
         plan = self._planned.plan
-        if self._journal:
+        if self._journal and plan.python and self._script:
+            self.state.to_run = ToRun(Path(plan.python.executable), self._script)
+            self.jump.emit("run_page")
+        elif self._journal:
             self.jump.emit("owned")
         elif plan.changes:
             self.again()
@@ -204,16 +219,18 @@ class RepairPage(PageWithFindings):
     def next_label(self) -> str:
         if self._asks_for_python:
             return "repair.this_python"
+        if self._journal and self._script:
+            return "repair.run_script"
         if self._journal or self._has_what_was_asked:
             return "window.step_owned"
         if self._planned is None or self._planned.plan.changes:
-            return "repair.accept"
+            return "adding.accept" if self._is_adding else "repair.accept"
         return "twin.build" if self._twin else "repair.new_environment"
 
     @property
     def _has_what_was_asked(self) -> bool:
-        plan, request = self._planned and self._planned.plan, self.state.to_repair
-        return bool(plan and request and request.added and not (plan.changes or plan.obstacle))
+        plan = self._planned and self._planned.plan
+        return bool(plan and self._is_adding and not (plan.changes or plan.obstacle))
 
     def _ways_on(self, problem: Problem) -> Iterable[QWidget]:
         if problem.code == "repair-outdated":
@@ -251,56 +268,42 @@ class RepairPage(PageWithFindings):
 
     def _changes(self, planned: _Planned) -> Iterator[QWidget]:
         tr, plan = self.words, planned.plan
-        if plan.obstacle:
-            yield card(marked("warning", sentence(tr(plan.obstacle))))
-        where = [RawText(plan.python.executable)] if plan.python and plan.changes.touch_environment else []
-        lines = map(sentence, repair_wording.change_lines(plan.changes, tr))
-        notes = [sentence(tr(note)) for note in plan.notes]
-        if plan.changes:
-            notes += download_labels(plan, planned.to_download, tr)
-            yield card(label(tr("repair.changes"), "heading"), *where, *lines, *self._edits(plan), *notes)
-        elif notes or not plan.obstacle:
-            yield status_card("idle", tr("repair.nothing"), *notes)
-        if plan.has_nvidia_files:
-            yield licences_card(tr)
+        consent = (
+            tick_box(tr("repair.may_edit"), "may-edit", self._may_edit, self._allow_edits)
+            if plan.changes.edits
+            else None
+        )
+        yield from repair_views.planned_cards(plan, planned.to_download, consent, tr)
         for finding in (finding for finding in plan.to_cure if finding.severity != "info"):
-            if (
-                finding.is_repairable and plan.changes and not plan.obstacle
-            ):  # advice on doing it by hand would only confuse
+            # Advice on doing it by hand would only confuse.
+            if finding.is_repairable and plan.changes and not plan.obstacle:
                 yield status_card(finding.severity, tr(finding.title), sentence(tr(finding.explanation)))
             else:
                 yield card(finding_view(finding, tr, again=super().again, set_up=self.set_up))
 
-    def _edits(self, plan: RepairPlan) -> Iterator[QWidget]:
-        tr, changes = self.words, plan.changes
-        if changes.edits:
-            yield DiffView(signed_lines(changes, tr), tr)
-            yield tick_box(tr("repair.may_edit"), "may-edit", self._may_edit, self._allow_edits)
-            if msgspec.structs.replace(changes, edits=()):
-                yield label(tr("repair.without_edit"), "muted")
-
     def _outcome(self, plan: RepairPlan, outcome: _Outcome | None) -> Iterator[QWidget]:
-        tr, proof = self.words, outcome.proof if outcome else None
-        lines = [
-            *repair_wording.change_lines(plan.changes, tr),
-            *([tr("repair.reopen")] if plan.changes.settings else []),
-        ]
+        tr, request = self.words, self.state.to_repair
+        assert request
         actions = row(button(tr("machine.again"), self.again, "check"), button(tr("repair.undo"), self._undo, "undo"))
-        yield status_card("info", tr("repair.made"), *map(sentence, lines), actions)
-        left = {
-            f.rule: f
-            for f in (*(proof.findings if proof else ()), *(outcome.recheck.findings if outcome else ()))
-            if f.severity != "info"
-        }
-        log = outcome.recheck.log if outcome else None
-        if log:
-            yield card(marked("good" if log.is_cured else "warning", sentence(tr(log.message))))
-        if proof:
-            verified = proof.verified
-            if not (proof.result.passed and log and not log.is_cured):  # green would be read as said of that error
-                yield status_card("good" if proof.result.passed else "error", wording.verdict(proof.result, tr))
-                yield chain_card(chain_of(left.values(), verified.snapshot, verified.installation, proof.result), tr)
-            yield from [names_card(verified.unresolved, tr)] if verified.unresolved is not None else []
+        yield repair_views.made_card("adding.made" if self._is_adding else "repair.made", plan, actions, tr)
+        if outcome is None:
+            return
+        is_one_thing = self._is_adding or request.only_the_error
+        cures = (cure for finding in plan.to_cure for cure in finding.cures_of(Require)[:1])
+        added = [cure.requirement for cure in cures if cure.adds and not is_framework(cure.requirement)]
+        if is_one_thing and plan.python and added and (other := twin_of(plan.python.prefix)):
+            same = button(
+                tr("twin.same_there", name=other.name), partial(self._add, other.python, added), "same-in-twin"
+            )
+            apart = sentence(tr("twin.is_apart", original=plan.python.name, name=other.name))
+            yield card(marked("warning", apart, row(same)))
+        left = repair_views.faults_left(outcome.recheck, outcome.proof)
+        yield from repair_views.checked_cards(outcome.recheck, outcome.proof, left, tr)
         if left:
-            yield label(tr("repair.remaining"), "heading")
-            yield from self.cards_of(left.values())
+            is_unrelated = is_one_thing and not (outcome.recheck.log and outcome.recheck.log.uncured)
+            yield label(tr("repair.noticed" if is_unrelated else "repair.remaining"), "heading")
+            yield from self.cards_of(left)
+
+    def _add(self, python: Path, packages: Sequence[str]) -> None:
+        self.state.to_repair = RepairRequest(python, self.state.sources, added=packages)
+        super().again()

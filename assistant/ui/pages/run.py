@@ -25,7 +25,7 @@ from assistant.ui.pages.base import Page, local_file
 from assistant.ui.progress import mirrors_button, ways_on
 from assistant.ui.run_control import RunControl
 from assistant.ui.state import State, ToRun
-from assistant.ui.widgets import Column, Fold, RawText, busy_bar, button, form, label, row, sentence
+from assistant.ui.widgets import Column, Fold, RawText, busy_bar, button, folder_button, form, label, row, sentence
 from assistant.workflow import run_choices
 from assistant.workflow.run_rounds import Rounds
 from assistant.workflow.running import MOST_ROUNDS, Attempt
@@ -64,14 +64,13 @@ class RunPage(Page):
         return last is not None and last.outcome != "failed" and last.watched.ended_by != "steps" and not last.findings
 
     def next_label(self) -> str:
-        return "window.next" if self.control.rounds else "run_page.skip"
+        return "run_page.how_to_use" if self.control.rounds else "run_page.skip"
 
     def following(self) -> str:
-        """A Python that we did not set up has no page on how to use it."""
         python = self.control.picker.chosen
         if receipt := run_choices.receipt_of(python) if python else None:
             self.state.select(receipt)
-        return "done" if receipt else "window"
+        return "done" if python else "window"
 
     def activity(self) -> activities.Activity | None:
         code, rounds, last = self.control.code, self.control.rounds, self.control.last
@@ -125,6 +124,8 @@ class RunPage(Page):
             return changed_since_card(problem, made, partial(control.undo_all, True), tr)
         if control.is_choosing and control.work != "undoing":  # the form below is the way on
             return problem_card(problem, tr)
+        if control.work == "thinking" and control.retry == control.run_again:  # "Run again" stands below, by that name
+            return problem_card(problem, tr)
         again = control.run_again if problem.code == "repair-outdated" else control.retry
         ways = (*ways_on(problem, tr, self, again), *mirrors_button(problem, self.state, control.run_in_new_rounds))
         return with_blue(problem_card(problem, tr, *ways), "without-proxy", "mirrors")
@@ -159,6 +160,8 @@ class RunPage(Page):
         series = control.rounds.series
         self._figures = label(run_views.figures(control.trained, tr))
         stop = button(tr("run_page.stop"), control.stop, "stop")
+        if control.is_quiet:
+            return run_views.quiet_card(series.script, control.code.project, self._figures, stop, tr)
         has_card = bool(control.code.hardware.gpus) and not series.request.cpu
         return run_views.running_card(series.script, control.trained, has_card, self._figures, stop, tr)
 
@@ -186,6 +189,8 @@ class RunPage(Page):
         if series.script != series.request.script and current.outcome != "failed":
             how = command_line(series.script.words)
             notes.append(sentence(tr("run.from_now_on", folder=series.script.folder, command=how)))
+        if current.outcome == "trained" and control.code and control.code.hardware.has_no_gpu:
+            notes.append(label(tr("run_page.no_card"), "muted"))
         if not current.findings:
             is_trial = current.watched.ended_by == "steps"
             yield run_views.ending_card(current, tr, *notes, command, self._ways_to_run(rounds, is_trial))
@@ -224,7 +229,8 @@ class RunPage(Page):
         again = button(
             text, partial(self.control.run, rounds.series.script, steps), "run", is_main=in_full or rounds.awaits_run
         )
-        buttons = row(again, button(tr("run_page.change_command"), self.control.choose_command, "change"))
+        change = button(tr("run_page.change_command"), self.control.choose_command, "change")
+        buttons = row(again, change, folder_button(tr("run_page.open_folder"), rounds.series.script.folder))
         warns = rounds.has_trained_long and not rounds.awaits_run
         return Column(buttons, label(tr("run_page.starts_over"), "muted")) if warns else buttons
 
@@ -235,7 +241,7 @@ class RunPage(Page):
             return
         attempts = series.attempts[:]
         made = sum(attempt.made is not None for attempt in attempts)
-        title = tr("run_page.history", runs=len(attempts), cures=made, most=MOST_ROUNDS)
+        title = tr("run_page.history", runs=len(attempts), cures=made)
         fold = Fold(title, lambda: card(*run_views.history(attempts, tr)), name="history")
         undo = [button(tr("run_page.undo_all"), control.undo_all, "undo-all")] if series.cures else []
         yield row(fold, *undo, grow=0, top=True)

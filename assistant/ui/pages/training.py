@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from PySide6.QtWidgets import QWidget
 
-from assistant.apply.receipts import Receipt
 from assistant.core.base import Message
 from assistant.core.jobs import Event, Job, Notice
 from assistant.diagnose.chain import chain_of
@@ -16,7 +15,7 @@ from assistant.repair.repair_plan import RepairRequest
 from assistant.report import wording
 from assistant.run.events import Climbed, Loss, Testing
 from assistant.run.proving import Proof, findings_of, prove_all
-from assistant.run.verifying import Verified
+from assistant.run.verifying import Verified, as_built
 from assistant.ui.cards import card, marked, problem_card, status_card
 from assistant.ui.chain_view import chain_card
 from assistant.ui.icons import Status
@@ -40,11 +39,6 @@ def verdict_cards(proof: Proof, tr: Translator) -> Iterator[QWidget]:
     results = [one.result for one in proof.each]
     for result, words in zip(results, wording.verdicts(results, tr), strict=True):
         yield status_card("good" if result.passed else "error", words)
-
-
-def _as_built(verified: Verified, receipt: Receipt | None) -> Verified:
-    """The user's own build for the CPU is tested on the CPU. One of ours must pass on the device that it is for."""
-    return replace(verified, device="cpu") if verified.is_cpu_build and not receipt else verified
 
 
 @dataclass
@@ -71,11 +65,11 @@ class TrainingPage(PageWithFindings):
 
     def enter(self, again: bool = False) -> None:
         receipt, verified, verify_again = self.state.receipt, self.state.verified, self.state.verifier()
-        runs = self._runs = [_Run(one) for one in (_as_built(verified, receipt).each if verified else ())]
+        runs = self._runs = [_Run(one) for one in (as_built(verified, receipt).each if verified else ())]
 
         def work(job: Job) -> Proof:
             # The user may have repaired the driver since, and the findings must speak of the machine as it is now.
-            current = _as_built(verify_again(job) if again or verified is None else verified, receipt)
+            current = as_built(verify_again(job) if again or verified is None else verified, receipt)
             runs[:] = [_Run(one) for one in current.each]
             return prove_all([current], job, receipt)
 
@@ -149,6 +143,7 @@ class TrainingPage(PageWithFindings):
         elif proof:
             yield from verdict_cards(proof, tr)
             yield from self.leading_cards_of(one for one in findings_of(proof.each) if one.severity == "error")
+            yield from [] if proof.result.passed else [label(tr("test.anyway_text"), "muted")]
         if self._notice and self.task.job:
             yield card(marked("info", label(tr(self._notice))))
         self.curves = [LossCurve() for _ in self._runs]

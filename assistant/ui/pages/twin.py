@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from assistant.apply.receipts import Receipt
 from assistant.core.jobs import Job
 from assistant.machine.snapshot import Snapshot
 from assistant.report import wording
@@ -19,7 +20,7 @@ from assistant.ui.progress import Progress
 from assistant.ui.state import State
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import Column, Fold, RawText, button, label, row, sentence
-from assistant.workflow import twin
+from assistant.workflow import run_choices, twin
 from assistant.workflow.examine import examine
 from assistant.workflow.twin import Twin, TwinRequest
 
@@ -79,6 +80,10 @@ class TwinPage(Page):
         else:
             yield status_card("idle", tr("problem.cancelled"), row(button(tr("window.retry"), again, "again")))
 
+    def _use(self, earlier: Receipt) -> None:
+        self.state.select(earlier)
+        self.jump.emit("done")
+
     def _outcome(self, result: Twin) -> Iterator[QWidget]:
         tr, planned, request = self.words, result.planned, self.state.to_twin
         assert request
@@ -89,6 +94,9 @@ class TwinPage(Page):
             ways = [row(use_cpu)] if planned.decision.works_on_cpu else []
             yield status_card("error", tr("plan.none"), *reasons, *ways)
             return
+        if (earlier := run_choices.twin_of(result.original.prefix)) and earlier.plan.device == plan.device:
+            use = button(tr("owned.how_to_use"), partial(self._use, earlier), "use-twin", is_main=not request.added)
+            yield card(row(marked("info", sentence(tr("twin.exists", name=earlier.name))), use, grow=0))
         parts = wording.SEPARATOR.join([tr("twin.of", name=result.original.name), wording.plan_parts(plan)])
         about = [label(parts, "muted"), *(sentence(tr(why)) for why in [request.why] if why)]
         about += [label(tr("adding.added", packages=", ".join(request.added)))] if request.added else []

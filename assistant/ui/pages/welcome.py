@@ -14,7 +14,7 @@ from assistant.ui.cards import card, marked
 from assistant.ui.code_choice import code_buttons
 from assistant.ui.icons import Icon
 from assistant.ui.pages.base import Page, local_file
-from assistant.ui.state import State
+from assistant.ui.state import State, ToRun
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import Column, button, label, row
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from assistant.core.jobs import Job
     from assistant.workflow.overview import Overview
 
-_PROMISES = {"promise_look": "system", "promise_install": "framework", "promise_prove": "cudnn"}  # with their icons
+LONGEST_NAME = 16  # characters of a folder's name on a button
 _words = partial(label, can_copy=False)
 
 
@@ -51,21 +51,31 @@ class WelcomePage(Page):
     def content(self) -> Iterator[QWidget]:
         tr = self.words
         yield from self._unfinished()
-        buttons = row(*code_buttons(tr, self, self._open, is_main=True))
+        buttons = row(*code_buttons(tr, self, self._open, is_main=True), *self._latest_run())
         about = Column(_words(tr("window.run_offer"), "offer"), _words(tr("window.run_offer_text")), buttons, spacing=8)
         offer = card(row(Icon("code"), about, grow=1, top=True))
         offer.setProperty("chosen", True)
         yield offer
-        promises = (row(Icon(icon), self._titled(key, "strong"), grow=1, top=True) for key, icon in _PROMISES.items())
-        yield card(_words(tr("window.no_code"), "heading"), *promises)
-        explain = button(tr("window.step_explain"), partial(self.jump.emit, "explain"), "explain")
-        yield card(row(Icon("message"), self._titled("explain_offer", "heading"), explain, grow=1))
-        ways = {"owned": tr("window.step_owned"), "other_computer": tr("window.other_computer")}
-        yield row(*(button(text, partial(self.jump.emit, key), key) for key, text in ways.items()))
+        for icon, key, page in (("cuda", "own_offer", "owned"), ("message", "explain_offer", "explain")):
+            yield self._way(icon, key, button(tr(f"window.step_{page}"), partial(self.jump.emit, page), page))
+        yield self._way("framework", "no_code")
+        yield row(button(tr("window.other_computer"), partial(self.jump.emit, "other_computer"), "other_computer"))
 
-    def _titled(self, key: str, role: str) -> QWidget:
+    def _way(self, icon: str, key: str, *go: QWidget) -> QWidget:
         title, note = self.words(f"window.{key}"), self.words(f"window.{key}_text")
-        return Column(_words(title, role), _words(note, "muted"), spacing=1)
+        return card(row(Icon(icon), Column(_words(title, "heading"), _words(note, "muted"), spacing=1), *go, grow=1))
+
+    def _latest_run(self) -> Iterator[QWidget]:
+        """Beside the other buttons, so that nothing moves when it arrives."""
+        if run := self.task.result and self.task.result.latest_run:
+            code = Path(run.command.root)
+            name = code.name if len(code.name) <= LONGEST_NAME else f"{code.name[: LONGEST_NAME - 1]}…"
+            go_on = partial(self._run, ToRun(Path(run.python), code))
+            yield button(self.words("window.run_again", name=name), go_on, "latest-run")
+
+    def _run(self, to_run: ToRun) -> None:
+        self.state.to_run = to_run
+        self.jump.emit("run_page")
 
     def is_next_main(self) -> bool:
         return False
@@ -81,12 +91,15 @@ class WelcomePage(Page):
         self.jump.emit("project")
 
     def _looked(self) -> None:
-        if any(self._unfinished()):
+        if any(self._unfinished()) or any(self._latest_run()):
             self.redraw()
 
     def _unfinished(self) -> Iterator[QWidget]:
         tr, owned = self.words, self.task.result
-        for receipt in (receipt for receipt in (owned.receipts if owned else ()) if receipt.state != "ready"):
+        ran = owned and owned.latest_run and owned.latest_run.command.root
+        for receipt in owned.receipts if owned else ():
+            if receipt.state == "ready" or (ran and receipt.plan.code_folder == ran):  # its code runs elsewhere by now
+                continue
             notice = marked("warning", label(tr("window.unfinished", name=receipt.name), "heading"))
             yield card(row(notice, button(tr("window.continue"), partial(self._continue, receipt), "continue"), grow=0))
         if owned and any(journal.state != "done" for journal in owned.repairs):

@@ -13,6 +13,7 @@ from assistant.ui.blue_button import with_blue
 from assistant.ui.cards import card
 from assistant.ui.findings import finding_view
 from assistant.ui.pages.base import Page
+from assistant.workflow.twin import TwinRequest
 
 
 class PageWithFindings(Page):
@@ -43,12 +44,21 @@ class PageWithFindings(Page):
         return RepairRequest(Path(python) if python else None, self.state.sources, cpu=self.state.device == "cpu")
 
     def set_up(self, selection: Selection) -> None:
-        state = self.state
-        state.snapshot, state.selection = (
-            state.snapshot or (state.verified.snapshot if state.verified else None),
-            selection,
-        )
-        self.jump.emit("plan" if state.snapshot else "machine")
+        """What takes the place of one of our environments gets its project or its packages."""
+        state, ours = self.state, self.state.receipt
+        plan = ours.plan if ours and self.python_under_test() == str(ours.python) else None
+        if ours and plan and plan.project and not plan.code_folder:
+            version = selection if selection.version else None
+            state.to_twin, state.twin_origin = TwinRequest(ours.python, cpu=selection.cpu, selection=version), self.name
+            self.jump.emit("twin")
+            return
+        state.snapshot = state.snapshot or (state.verified.snapshot if state.verified else None)
+        state.selection = selection
+        if plan and plan.code_folder:
+            state.code = Path(plan.code_folder)
+            self.jump.emit("project")
+        else:
+            self.jump.emit("plan" if state.snapshot else "machine")
 
     def _fix(self, finding: Finding) -> None:
         self.state.to_repair = self.repair_request().for_finding(finding)
