@@ -44,7 +44,7 @@ class KeptAnswers:
         """Calls `opened` only for what is not kept. Without a hash, nothing says that a file has stayed the same."""
         if not link.sha256:
             return opened()
-        cache, key = self._cache, ("file", link.sha256, link.filename)
+        cache, key = self._cache, ("archive", link.sha256, link.filename)
 
         def read(path: str) -> str:
             if (text := cache.get((*key, path), str)) is None:

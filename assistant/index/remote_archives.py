@@ -114,24 +114,27 @@ def _of_wheel(wheel: zipfile.ZipFile, size: int) -> Contents:
     return Contents(size, unpacked, paths, read, tuple(metadata.get("requires_dist", ())))
 
 
+def _source_files(data: io.BytesIO) -> dict[str, bytes]:
+    """Its code and its records, by their paths below its top folder."""
+    kinds = (".py", "/pyproject.toml", "/requires.txt", "/PKG-INFO")
+    if data.getvalue().startswith(b"PK"):
+        with zipfile.ZipFile(data) as packed:
+            return {name.partition("/")[2]: packed.read(name) for name in packed.namelist() if name.endswith(kinds)}
+    with tarfile.open(fileobj=data) as archive:
+        members = (member for member in archive if member.isfile() and member.name.endswith(kinds))
+        return {one.name.partition("/")[2]: file.read() for one in members if (file := archive.extractfile(one))}
+
+
 def _of_source(data: io.BytesIO, size: int) -> Contents:
     """Reads a source archive. Only recorded requirements count, as learning more would mean running setup.py."""
     from importlib.metadata import PathDistribution  # slow to import
 
-    files: dict[str, bytes] = {}
-    wanted = re.compile(r"[^/]+/(?:src/|lib/)?(.+\.py|pyproject\.toml|(?:[^/]+\.egg-info/)?(?:requires\.txt|PKG-INFO))")
-    if data.getvalue().startswith(b"PK"):
-        with zipfile.ZipFile(data) as packed:
-            files = {found[1]: packed.read(name) for name in packed.namelist() if (found := wanted.fullmatch(name))}
-    else:
-        with tarfile.open(fileobj=data) as archive:
-            for member in archive:
-                if (
-                    (found := wanted.fullmatch(member.name))
-                    and member.isfile()
-                    and (source := archive.extractfile(member))
-                ):
-                    files[found[1]] = source.read()
+    found = _source_files(data)
+    # setuptools writes its records beside the modules, in whichever folder holds them.
+    homes = [record[1] for path in found if (record := re.fullmatch(r"([^/]+)/[^/]+\.egg-info/PKG-INFO", path))]
+    home = "|".join(map(re.escape, ["src", "lib", *homes[:1]]))
+    wanted = re.compile(rf"(?:(?:{home})/)?(.+\.py|pyproject\.toml|(?:[^/]+\.egg-info/)?(?:requires\.txt|PKG-INFO))")
+    files = {inner[1]: content for path, content in found.items() if (inner := wanted.fullmatch(path))}
     with tempfile.TemporaryDirectory() as folder:
         for path in (path for path in files if not path.endswith(".py")):
             Path(folder, path.rpartition("/")[2]).write_text(files[path].decode(errors="replace"), encoding="utf-8")

@@ -106,3 +106,13 @@ def test_wheels_for_systems_that_we_never_set_up_are_not_listed(server):
         publish(server, "sample", "1.0", tag=f"py3-none-{system}")
     (release,) = index_of(server.url).releases("sample")
     assert [link.filename for link in release.links] == ["sample-1.0-py3-none-win_amd64.whl"]
+
+
+@pytest.mark.parametrize("home", ["", "src/", "py/"])
+def test_a_source_packages_records_are_found_beside_its_modules(server, home):
+    records = {"PKG-INFO": "Name: plots", "requires.txt": "requests\n"}
+    files = {f"{home}plots.egg-info/{name}": text for name, text in records.items()} | {f"{home}plots/__init__.py": ""}
+    publish(server, "plots", "1.0", files, tag=None)
+    index = PackageIndex([f"{server.url}/simple"], Job())
+    contents = index.contents(index.releases("plots")[0].links[0])
+    assert (contents.requires, contents.top_modules) == (("requests",), {"plots"})
