@@ -106,21 +106,24 @@ def _install(context: Context, hit: Hit) -> _Step:
     if any(
         python.kind == "managed" and (one.framework, numbers(one.version), one.cuda) == offered for python, one in had
     ):
-        return _install_earlier(snapshot, plan)
+        return _install_neighbour(snapshot, plan)
     if plan.device == "cpu":
         return say("fix.install_cpu", framework=framework.title, version=plan.stack.version), selection
     key = "fix.install_gpu" if same in ([], [major_minor(plan.stack.version)]) else "fix.install_other_version"
     return say(key, framework=framework.title, version=plan.stack.version, cuda=plan.stack.cuda), selection
 
 
-def _install_earlier(snapshot: Snapshot, had: Plan) -> _Step:
-    """For one of our own environments, which is already what we would offer."""
+def _install_neighbour(snapshot: Snapshot, had: Plan) -> _Step:
+    """For one of our own environments, which is already what we would offer: the nearest earlier version, or later."""
     framework = catalogue().framework(had.stack.framework)
     versions = {major_minor(stack.version) for stack in resources.stacks(framework.name, had.stack.os)}
-    earlier = (one for one in versions if numbers(one) < numbers(major_minor(had.stack.version)))
-    for selection in (Selection(framework.name, one) for one in sorted(earlier, key=numbers, reverse=True)):
+    ordered = sorted(versions, key=numbers)
+    position = ordered.index(major_minor(had.stack.version))
+    for selection in (
+        Selection(framework.name, one) for one in (*reversed(ordered[:position]), *ordered[position + 1 :])
+    ):
         if (plan := choose_stack(snapshot, selection).plan) and plan.device == had.device and not plan.needs_driver:
-            return say("fix.install_again_or_older", framework=framework.title, version=plan.stack.version), selection
+            return say("fix.install_again_or_other", framework=framework.title, version=plan.stack.version), selection
     return say("fix.install_again"), Selection(framework.name, major_minor(had.stack.version))
 
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from assistant.apply import receipts
 from assistant.apply.new_environment import hides_cards
+from assistant.apply.receipts import Receipt
 from assistant.core.base import say
 from assistant.core.jobs import Step
 from assistant.diagnose.diagnosis import findings_for
@@ -72,15 +73,17 @@ def of_training_on_cpu(watched: Watched, scene: Scene, environment: ExistingEnvi
         return (why_not_through_directml(watched, scene, gpu),)
     if faults:
         return faults
-    if told_by_code := why_on_cpu(watched, scene, gpu, len(snapshot.gpus)):
+    told_by_code = why_on_cpu(watched, scene, gpu, len(snapshot.gpus))
+    receipt = receipts.of_python(Path(environment.python.executable))
+    if told_by_code and not (receipt and receipt.test_passed is False):
         return (told_by_code,)
-    return _of_gpu_test(environment, framework or "") or (left_on_the_cpu(gpu),)
+    return _of_gpu_test(environment, framework or "", receipt) or (told_by_code or left_on_the_cpu(gpu),)
 
 
-def _of_gpu_test(environment: ExistingEnvironment, framework: str) -> tuple[Finding, ...]:
+def _of_gpu_test(environment: ExistingEnvironment, framework: str, receipt: Receipt | None) -> tuple[Finding, ...]:
     """Most code falls back on the CPU without a word, so it is blamed only once the card has been seen to work."""
-    job, receipt = environment.job, receipts.of_python(Path(environment.python.executable))
-    job.emit(Step(say("repair.testing")))
+    job = environment.job
+    job.emit(Step(say("run.testing_card")))
     installed = verifying.verify_installed(environment.target.snapshot, "gpu", job)
     own = [one for one in installed if one.framework == framework] or installed
     proofs = (proving.run_test(one, job, receipt) for one in own)

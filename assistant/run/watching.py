@@ -72,7 +72,7 @@ class _Run:
         self._first_step: float | None = None
         self._end = 0.0
         self._wants_stop = self._is_interrupted = self._is_quiet = False
-        self._last_heard, self._longest_silence = time.monotonic(), 0.0
+        self._last_heard, self._longest_silence = time.monotonic(), _UNTIL_QUIET  # for its imports
 
     def follow(self, script: Script, keyboard: Keyboard | None) -> None:
         try:
@@ -167,8 +167,8 @@ class _Run:
         return time.monotonic() - self._last_heard
 
     def _hear(self) -> None:
-        if self._trained:  # a slow start says nothing of the steps
-            self._longest_silence = max(self._longest_silence, self._silence)
+        # A slow start says nothing of the steps.
+        self._longest_silence = max(self._longest_silence, self._silence) if self._trained else 0.0
         self._last_heard = time.monotonic()
         if self._is_quiet:
             self._is_quiet = False

@@ -28,19 +28,19 @@ class EditorView:
         self._page = page
         self.task: Task[EditorSetting] = Task(page.state.dispatcher, page.redraw)
         self._menus: Language | None = None  # that of the editor's menus, once the user has said that it differs
-        self._project: Path | None = None
+        self.project: Path | None = None
         self._python = Path()
         self._setting: EditorSetting | None = None  # before the last action
 
     def begin(self, project: Path | None, python: Path) -> None:
-        self._project, self._python = project if project and os.path.isdir(project) else None, python
+        self.project, self._python = project if project and os.path.isdir(project) else None, python
         self.task.reset()
-        if self._project:
-            self.task.start(partial(self._look_after, lambda job: None, self._project, python))
+        if self.project:
+            self.task.start(partial(self._look_after, lambda job: None, self.project, python))
 
     def likeliest(self) -> str:
         """The editor that has left its folder in the project."""
-        project = self._project
+        project = self.project
         is_vs_code = project and os.path.isdir(project / ".vscode") and not os.path.isdir(project / ".idea")
         return "vs_code" if is_vs_code else "pycharm"
 
@@ -50,9 +50,9 @@ class EditorView:
         return editor_settings.look_at(project, python)
 
     def _do(self, action: Callable[[Job], object]) -> None:
-        assert self._project
+        assert self.project
         self._setting = self.task.result or self._setting
-        self.task.start(partial(self._look_after, action, self._project, self._python))
+        self.task.start(partial(self._look_after, action, self.project, self._python))
         self._page.redraw()
 
     def steps(self, editor: str) -> Iterator[QWidget]:

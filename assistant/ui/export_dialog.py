@@ -78,10 +78,10 @@ class ExportDialog(QDialog):
         self._text.setAccessibleName(tr("report.preview"))
         self._copy, self._save = (
             button(tr("report.forum"), self._copy_question, "forum"),
-            button(tr("report.save"), self._save_file, "primary", is_main=True),
+            button(tr("report.save"), self._save_file, "primary"),
         )
         self._chat = (
-            button(tr("asking.copy_text"), self._copy_message, "chat-text"),
+            button(tr("asking.copy_text"), self._copy_message, "chat-text", is_main=True),
             button(tr("asking.copy_picture"), self._copy_picture, "chat-picture"),
         )
         self._picture = QScrollArea(self)
@@ -118,7 +118,7 @@ class ExportDialog(QDialog):
             self._status.replace([label(self._tr(diagnostics.replaced), "muted")])
             self._enable(True)
             self._save.setEnabled(diagnostics.is_report)
-            (self._save if diagnostics.is_report else self._chat[0]).setFocus()
+            self._chat[0].setFocus()
         elif self.task.problem:
             self._status.replace([problem_card(self.task.problem, self._tr)])
 

@@ -125,6 +125,11 @@ class RunControl:
         self.is_choosing, self._page.problem = True, None
         self._page.redraw()
 
+    def run_in(self, python: Path) -> None:
+        """Offers the same command in another Python."""
+        self.picker.reset(python)
+        self.choose_command()
+
     def run_chosen(self, steps: int | None) -> None:
         form, python = self.form, self.picker.chosen
         assert form and python

@@ -19,7 +19,8 @@ def steps_left_behind(visited: Collection[str], leaving: str, arriving: str) -> 
     if arriving == "owned":  # where another environment may be taken up
         return {"window"}
     places = {key: place for place, key in enumerate(STEPS)} | dict.fromkeys(_IN_PLACE_OF_PLAN, STEPS.index("plan"))
-    return {key for key in (*visited, leaving) if key in places and places[key] < places.get(arriving, len(STEPS))}
+    done = (*visited, leaving, *(["machine"] if leaving in _IN_PLACE_OF_PLAN else []))  # those look at it themselves
+    return {key for key in done if key in places and places[key] < places.get(arriving, len(STEPS))}
 
 
 class Sidebar(QFrame):

@@ -55,7 +55,7 @@ class Wizard(QWidget):
         self.question: QDialog | None = None
         self._chosen = settings.Settings()  # what the user has switched to
         self._visited: set[str] = set()
-        self._has_failed = {"window": False}  # each page, when it was left
+        self._has_failed: dict[str, bool] = {}  # each page, when it was left
         self._loader: Thread | None = None
         self._stack, self.pages = QStackedWidget(), dict[str, Page]()
         self.page = self._page("window")
@@ -201,7 +201,7 @@ class Wizard(QWidget):
     def _draw_sidebar(self) -> None:
         verified, proof = self.state.verified, self.state.proof
         is_sound = {"verify": verified and verified.all_load, "test": proof and proof.result.passed}
-        failed = {key for key in self._visited if self._has_failed[key] or not is_sound.get(key, True)}
+        failed = {key for key in self._visited if self._has_failed.get(key) or not is_sound.get(key, True)}
         self.sidebar.draw(self.page.name, self._visited, failed, self.state.tr)
 
     def _update_buttons(self) -> None:

@@ -59,8 +59,8 @@ VIAddVersionKey /LANG=0 LegalCopyright "MIT licence"
 !macroend
 !insertmacro Text Product "${ENGLISH_NAME}" "${CHINESE_NAME}"
 !insertmacro Text Welcome \
-  "This installs the assistant for you alone. It needs no administrator, and leaves your Python and Anaconda as they are.$\n$\nIt adds a shortcut to the desktop and to the Start menu. For those who use a terminal, it also adds the command gpu-assistant." \
-  "助手只会为当前用户安装，不需要管理员权限，也不会改动你已有的 Python 和 Anaconda。$\n$\n安装后，桌面和开始菜单里会有它的快捷方式。习惯用命令行的话，也可以使用 gpu-assistant 命令。"
+  "This installs the assistant for you alone. Installing needs no administrator, and leaves your Python and Anaconda as they are.$\n$\nIt adds a shortcut to the desktop and to the Start menu. For those who use a terminal, it also adds the command gpu-assistant." \
+  "助手只会为当前用户安装。安装不需要管理员权限，也不会改动你已有的 Python 和 Anaconda。$\n$\n安装后，桌面和开始菜单里会有它的快捷方式。习惯用命令行的话，也可以使用 gpu-assistant 命令。"
 !insertmacro Text TooOld \
   "This Windows is too old. The assistant needs Windows 10, version 1809 or later, or Windows 11." \
   "这个 Windows 版本太旧。助手需要 Windows 10（1809 或更新）或 Windows 11。"

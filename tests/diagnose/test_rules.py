@@ -98,7 +98,7 @@ def test_our_own_failing_environment_is_not_told_to_install_itself_again():
     snapshot = machine(torch="2.14.1+cu130", python={"kind": "managed"})
     python = snapshot.pythons[0]
     (finding,) = findings_for(snapshot, Failure("training", "odd", "", python, python.installations[0]))
-    assert finding.fixes[0].key == "fix.install_again_or_older"
+    assert finding.fixes[0].key == "fix.install_again_or_other"
     assert finding.offer.selection.version == "2.13"
 
 

@@ -135,9 +135,11 @@ def test_a_cure_in_an_original_is_offered_to_its_twin_and_no_gpu_test_is_failed(
     user.next("repair")
     user.look("repair-beside-twin")
     assert user.state.proof.result.device == "cpu"
+    assert user.state.tr("repair.another_fault") in user.text  # as a made-up PyTorch cannot train
     user.click("same-in-twin")
     user.settle()
     user.next("repair")
+    assert user.state.user_log is None
     user.next("run_page")
     assert (user.wizard.page.control.picker.chosen, user.find("words").text()) == (twin.python, "train.py")
     assert says(twin.python, "import cv2") == "cv2 works"

@@ -85,6 +85,8 @@ class DonePage(PageWithFindings):
     def _way_in(self, ways: dict[str, str]) -> Iterator[QWidget]:
         if self._tool == "vs_code":
             yield from self.editor.offer()
+        elif self._tool == "pycharm" and self.editor.project:
+            yield sentence(self.words("done.open_this", folder=self.editor.project))
         yield from (label(self.words("done.interpreter_hint")), self._path())
         if self._tool == "others":
             yield from (label(self.words("done.spyder"), "muted"), *map(sentence, ways.values()))

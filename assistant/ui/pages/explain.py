@@ -61,6 +61,8 @@ class ExplainPage(Page):
 
     def enter(self) -> None:
         self.back_to = "run_page" if self.state.came_from == "run_page" else "window"
+        if self._shown and self._shown.log != self.state.user_log:  # it has been cured since
+            self._shown, self._draft = None, ""
         if self.back_to == "run_page" and self.state.user_log is not None:
             self.picker.reset(self.state.to_run.python)
             self._read(self.state.user_log, self.state.to_run.python)

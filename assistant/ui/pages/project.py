@@ -235,6 +235,7 @@ class ProjectPage(Page):
             if planned.decision.works_on_cpu:
                 return refusal_view(said, ways, tr, use_cpu, self._use_directml)
             return Column(refusal_view(said, ways, tr, None, self._use_directml), *self._cpu_box())
+        said.sort(key=lambda reason: reason.key != "reason.cpu_no_card")
         minor = [reason for reason in said if reason.key in _DETAILS] if len(said) > MOST_REASONS else []
         reasons = [sentence(f"•  {tr(reason)}") for reason in said if reason not in minor]
         if minor:

@@ -1,7 +1,7 @@
 """The exact changes of a repair, their progress, and the check and the test after them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -12,16 +12,11 @@ from PySide6.QtWidgets import QWidget
 from assistant.apply.in_place.changes import Journal
 from assistant.apply.in_place.transaction import ChangedSince
 from assistant.core.base import Problem
-from assistant.core.jobs import Job
 from assistant.diagnose.logs.cases import causes_of
-from assistant.diagnose.logs.frames import last_crash
 from assistant.knowledge.rules import Require
 from assistant.project.asked_packages import is_framework
-from assistant.repair import recheck
-from assistant.repair.repair_plan import RepairPlan, RepairRequest, plan_repair
-from assistant.repair.scene import script_of
+from assistant.repair.repair_plan import RepairPlan, RepairRequest
 from assistant.report import activities
-from assistant.run import proving
 from assistant.ui import repair_views
 from assistant.ui.blue_button import with_blue
 from assistant.ui.cards import card, marked, problem_card, status_card
@@ -33,39 +28,10 @@ from assistant.ui.python_picker import PythonPicker
 from assistant.ui.state import State, ToRun
 from assistant.ui.tasks import Task
 from assistant.ui.widgets import busy_bar, button, label, row, sentence, tick_box
-from assistant.workflow import repairing, twin, undo
+from assistant.workflow import repair_steps, repairing, twin
 from assistant.workflow.examine import suggested_selection
+from assistant.workflow.repair_steps import Outcome, Planned
 from assistant.workflow.run_choices import twin_of
-
-
-@dataclass(frozen=True)
-class _Planned:
-    plan: RepairPlan
-    to_download: int
-    script: Path | None
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    recheck: recheck.Recheck
-    proof: proving.Proof | None
-
-
-def _plan(request: RepairRequest, job: Job) -> _Planned:
-    undo.finish_interrupted()
-    plan = plan_repair(request, job)
-    return _Planned(
-        plan, plan.to_download, script_of(last_crash(request.log or "")) if request.only_the_error else None
-    )
-
-
-def _check(plan: RepairPlan, job: Job) -> _Outcome:
-    return _Outcome(*recheck.check_and_test(plan, job))
-
-
-def _take_back(journal: Journal, force: bool) -> Literal["undone"]:
-    undo.undo(journal.id, force)
-    return "undone"
 
 
 class RepairPage(PageWithFindings):
@@ -75,10 +41,10 @@ class RepairPage(PageWithFindings):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._progress = Progress(self)
-        self.task: Task[_Planned | Journal | _Outcome | Literal["undone"]] = Task(
+        self.task: Task[Planned | Journal | Outcome | Literal["undone"]] = Task(
             state.dispatcher, self._ended, self._progress.follow
         )
-        self._planned: _Planned | None = None
+        self._planned: Planned | None = None
         self._journal: Journal | None = None  # once the changes are made
         self._origin = "window"
         self._is_undoing = self._may_edit = False
@@ -98,6 +64,11 @@ class RepairPage(PageWithFindings):
     def _is_adding(self) -> bool:
         return bool(self.state.to_repair and self.state.to_repair.added)
 
+    @property
+    def _is_one_thing(self) -> bool:
+        """The user has asked for one package or one error's cure, and not for all that is wrong."""
+        return self._is_adding or bool(self.state.to_repair and self.state.to_repair.only_the_error)
+
     def title(self) -> str:
         return self.words("adding.title") if self._is_adding else super().title()
 
@@ -112,7 +83,7 @@ class RepairPage(PageWithFindings):
         if self._asks_for_python:
             self.picker.search()
         else:
-            self.task.start(partial(_plan, request))
+            self.task.start(partial(repair_steps.plan, request))
 
     def _open_twin(self) -> None:
         self.state.to_twin, self.state.twin_origin = self._twin, self._origin
@@ -136,24 +107,29 @@ class RepairPage(PageWithFindings):
 
         self._progress.restart()
         plan = self._accepted(planned.plan)
-        self.task.start(partial(_check, plan) if self._journal else partial(repairing.make_repair, plan, files=files))
+        self.task.start(
+            partial(repair_steps.check, plan) if self._journal else partial(repairing.make_repair, plan, files=files)
+        )
         self.redraw()
 
     def _ended(self) -> None:
         result = self.task.result
-        if isinstance(result, _Planned):
+        if isinstance(result, Planned):
             self._planned, self._may_edit, self._script = result, False, result.script or self._script
             if result.plan.refusal and not result.plan.changes and self._twin:
                 self._open_twin()
                 return
         elif isinstance(result, Journal) and self._planned:
             self._journal = result
-            self.task.start(partial(_check, self._accepted(self._planned.plan)))
+            self.task.start(partial(repair_steps.check, self._accepted(self._planned.plan)))
         elif result == "undone" and self.state.to_repair:
             self._planned = self._journal = self.state.verified = self.state.proof = None
-            self.task.start(partial(_plan, self.state.to_repair))
-        elif isinstance(result, _Outcome) and result.proof:
-            self.state.verified, self.state.proof = result.proof.verified, result.proof
+            self.task.start(partial(repair_steps.plan, self.state.to_repair))
+        elif isinstance(result, Outcome):
+            if result.proof:
+                self.state.verified, self.state.proof = result.proof.verified, result.proof
+            if result.recheck.log and result.recheck.log.is_cured:
+                self.state.user_log = None
         self.redraw()
 
     def repair_request(self) -> RepairRequest:
@@ -213,7 +189,7 @@ class RepairPage(PageWithFindings):
 
         self._is_undoing = True
         self._progress.restart()
-        self.task.start(lambda job: _take_back(journal, force))
+        self.task.start(lambda job: repair_steps.take_back(journal, force))
         self.redraw()
 
     def next_label(self) -> str:
@@ -260,13 +236,13 @@ class RepairPage(PageWithFindings):
             yield with_blue(problem_card(problem, tr, *self._ways_on(problem)), "without-proxy", "mirrors")
             yield from (card(finding_view(finding, tr)) for finding in causes_of(problem))
         if planned and self._journal:
-            yield from self._outcome(self._accepted(planned.plan), result if isinstance(result, _Outcome) else None)
+            yield from self._outcome(self._accepted(planned.plan), result if isinstance(result, Outcome) else None)
         elif planned:
             yield from self._changes(planned)
         elif not problem:
             yield status_card("idle", tr("problem.cancelled"), row(button(tr("window.retry"), self.again, "again")))
 
-    def _changes(self, planned: _Planned) -> Iterator[QWidget]:
+    def _changes(self, planned: Planned) -> Iterator[QWidget]:
         tr, plan = self.words, planned.plan
         consent = (
             tick_box(tr("repair.may_edit"), "may-edit", self._may_edit, self._allow_edits)
@@ -274,6 +250,7 @@ class RepairPage(PageWithFindings):
             else None
         )
         yield from repair_views.planned_cards(plan, planned.to_download, consent, tr)
+        yield from self._for_its_twin(plan)
         for finding in (finding for finding in plan.to_cure if finding.severity != "info"):
             # Advice on doing it by hand would only confuse.
             if finding.is_repairable and plan.changes and not plan.obstacle:
@@ -281,28 +258,38 @@ class RepairPage(PageWithFindings):
             else:
                 yield card(finding_view(finding, tr, again=super().again, set_up=self.set_up))
 
-    def _outcome(self, plan: RepairPlan, outcome: _Outcome | None) -> Iterator[QWidget]:
-        tr, request = self.words, self.state.to_repair
-        assert request
+    def _outcome(self, plan: RepairPlan, outcome: Outcome | None) -> Iterator[QWidget]:
+        tr = self.words
         actions = row(button(tr("machine.again"), self.again, "check"), button(tr("repair.undo"), self._undo, "undo"))
         yield repair_views.made_card("adding.made" if self._is_adding else "repair.made", plan, actions, tr)
         if outcome is None:
             return
-        is_one_thing = self._is_adding or request.only_the_error
+        yield from self._for_its_twin(plan)
+        recheck, proof = outcome.recheck, outcome.proof
+        left, is_about_the_rest = (
+            repair_views.faults_left(recheck, proof),
+            self._is_one_thing and not (recheck.log and recheck.log.uncured),
+        )
+        if is_about_the_rest and proof and not proof.result.passed and proof.findings:  # the code would meet it next
+            yield label(tr("repair.another_fault"), "heading")
+            yield from self.leading_cards_of(proof.findings[:1])
+            left = [one for one in left if one.rule != proof.findings[0].rule]
+        else:
+            yield from repair_views.checked_cards(recheck, proof, left, tr)
+        if left:
+            yield label(tr("repair.noticed" if is_about_the_rest else "repair.remaining"), "heading")
+            yield from self.cards_of(left)
+
+    def _for_its_twin(self, plan: RepairPlan) -> Iterator[QWidget]:
+        tr = self.words
         cures = (cure for finding in plan.to_cure for cure in finding.cures_of(Require)[:1])
         added = [cure.requirement for cure in cures if cure.adds and not is_framework(cure.requirement)]
-        if is_one_thing and plan.python and added and (other := twin_of(plan.python.prefix)):
+        if self._is_one_thing and plan.python and added and (other := twin_of(plan.python.prefix)):
             same = button(
                 tr("twin.same_there", name=other.name), partial(self._add, other.python, added), "same-in-twin"
             )
             apart = sentence(tr("twin.is_apart", original=plan.python.name, name=other.name))
             yield card(marked("warning", apart, row(same)))
-        left = repair_views.faults_left(outcome.recheck, outcome.proof)
-        yield from repair_views.checked_cards(outcome.recheck, outcome.proof, left, tr)
-        if left:
-            is_unrelated = is_one_thing and not (outcome.recheck.log and outcome.recheck.log.uncured)
-            yield label(tr("repair.noticed" if is_unrelated else "repair.remaining"), "heading")
-            yield from self.cards_of(left)
 
     def _add(self, python: Path, packages: Sequence[str]) -> None:
         self.state.to_repair = RepairRequest(python, self.state.sources, added=packages)

@@ -167,7 +167,12 @@ class ReviewPage(Page):
         promise = label(tr(reviewed.promise())), Fold(tr("review.proof"), proof, name="proof")
         yield card(title, *of_project, label(tr(reviewed.summary()), "strong"), *promise)
         if reviewed.cautions:
-            yield card(*(marked("warning", label(tr(caution))) for caution in reviewed.cautions))
+            yield card(
+                *(
+                    marked("info" if caution.key == "project.will_unpack" else "warning", label(tr(caution)))
+                    for caution in reviewed.cautions
+                )
+            )
         if reviewed.has_nvidia_files:
             yield licences_card(tr)
         portions = [label(f"•  {wording.portion_line(portion, tr)}") for portion in reviewed.portions]

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QWidget
 from assistant.apply.in_place.transaction import ChangedSince
 from assistant.core.base import Problem
 from assistant.core.jobs import Job
+from assistant.knowledge.rules import Rebuild
 from assistant.report import activities
 from assistant.system.command_text import command_line
+from assistant.system.interpreter import guess_prefix
 from assistant.ui import run_views
 from assistant.ui.blue_button import with_blue
 from assistant.ui.cards import card, licences_card, marked, problem_card, status_card
@@ -218,6 +220,10 @@ class RunPage(Page):
         ways = [self._new_environment()] if current.notes or any(f.is_repairable for f in current.findings) else []
         if current.outcome == "failed":
             ways.append(button(tr("window.step_explain"), partial(self.jump.emit, "explain"), "explain"))
+        twin = run_choices.twin_of(str(guess_prefix(current.script.python))) if ways else None
+        if twin and any(finding.cures_of(Rebuild) for finding in current.findings):
+            there = button(tr("project.use_same"), partial(control.run_in, twin.python), "run-in-twin", is_main=True)
+            yield card(row(marked("info", sentence(tr("twin.exists", name=twin.name))), there, grow=0))
         cause = card(findings[0], *(marked("info", sentence(tr(note))) for note in current.notes), row(*ways))
         yield with_blue(cause) if current.outcome == "failed" else cause
         if findings[1:]:
@@ -230,7 +236,9 @@ class RunPage(Page):
             text, partial(self.control.run, rounds.series.script, steps), "run", is_main=in_full or rounds.awaits_run
         )
         change = button(tr("run_page.change_command"), self.control.choose_command, "change")
-        buttons = row(again, change, folder_button(tr("run_page.open_folder"), rounds.series.script.folder))
+        has_results = self.control.last is not None and self.control.last.outcome != "failed" and not in_full
+        results = [folder_button(tr("run_page.open_folder"), rounds.series.script.folder)] if has_results else []
+        buttons = row(again, change, *results)
         warns = rounds.has_trained_long and not rounds.awaits_run
         return Column(buttons, label(tr("run_page.starts_over"), "muted")) if warns else buttons
 

@@ -86,6 +86,7 @@ class VerifyPage(PageWithFindings):
         yield from self.leading_cards_of(findings)
         if verified.unresolved is not None:
             yield names_card(verified.unresolved, tr, verified.has_code)
+            yield from [label(tr("verify.names_later"), "muted")] if verified.unresolved and verified.has_code else []
         if verified.libraries:
             yield Fold(tr("verify.map"), lambda: card(*search_maps(verified, tr)), bool(findings), map_name)
             lines = (line for library in verified.libraries for line in wording.library_lines(library, tr))
