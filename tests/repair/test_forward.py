@@ -1,6 +1,7 @@
 """The forward edits as the cure of a failed run, in the user's code and in an old package."""
 
 import os
+from pathlib import Path
 
 from assistant.apply.in_place import journals
 from tests.support.projects import publish, write_project
@@ -22,7 +23,8 @@ def files_in(folder):
 def test_python_2_comes_forward_in_one_round_keeps_its_meaning_and_is_undone_to_the_byte(run, project, cli):
     before = files_in(write_project(project, PYTHON_2))
     ran = run({})
-    assert (ran.json["outcome"], len(ran.json["attempts"]), "half: 3\n" in ran.err) == ("trained", 2, True)
+    printed = Path(ran.json["attempts"][-1]["log"]).read_text()  # on the terminal our own line may come between
+    assert (ran.json["outcome"], len(ran.json["attempts"]), "half: 3\n" in printed) == ("trained", 2, True)
     assert {change["name"] for change in ran.json["attempts"][0]["changes"]} == set(PYTHON_2)
     edited = files_in(project)
     assert (len(run({}).json["attempts"]), files_in(project)) == (1, edited)
