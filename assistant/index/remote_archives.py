@@ -132,7 +132,8 @@ def _of_source(data: io.BytesIO, size: int) -> Contents:
     found = _source_files(data)
     # setuptools writes its records beside the modules, in whichever folder holds them.
     homes = [record[1] for path in found if (record := re.fullmatch(r"([^/]+)/[^/]+\.egg-info/PKG-INFO", path))]
-    home = "|".join(map(re.escape, ["src", "lib", *homes[:1]]))
+    is_usual = any(re.fullmatch(r"(src/|lib/)?[^/]+\.egg-info/PKG-INFO", path) for path in found)
+    home = "|".join(map(re.escape, ["src", "lib", *([] if is_usual else homes[:1])]))
     wanted = re.compile(rf"(?:(?:{home})/)?(.+\.py|pyproject\.toml|(?:[^/]+\.egg-info/)?(?:requires\.txt|PKG-INFO))")
     files = {inner[1]: content for path, content in found.items() if (inner := wanted.fullmatch(path))}
     with tempfile.TemporaryDirectory() as folder:

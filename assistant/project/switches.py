@@ -3,6 +3,10 @@
 import ast
 import contextlib
 import re
+import warnings
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -11,28 +15,55 @@ from assistant.project.syntax import text_of
 _TEST = re.compile(r"(not )?(\w+)(?: ?(==|!=|in |not in ) ?(.+))?")
 
 
-def _setting(name: str, source: bytes) -> object:
-    """Raises ValueError unless the file binds that name once, at its top level, to a literal."""
-    word = re.escape(name.encode())
-    values = re.findall(rb"(?m)^%b ?= ?([^\n#]{1,200})" % word, source)
-    bindings = re.findall(
-        rb"(?<![\w.])%b *(?:[-+:]?=(?!=)|,)|\b(?:for|as|global|import|def \w+\([^)\n]*) ?%b\b" % (word, word), source
-    )
-    if not len(values) == len(bindings) == 1:
-        raise ValueError(name)
-    return ast.literal_eval(values[0].decode())
+@lru_cache(maxsize=2**4)
+def constants(source: bytes) -> dict[str, object]:
+    """The names that a file or a class of it sets to a text, a number or a truth value, and that nothing else binds."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(source.decode(errors="replace"))
+    except (SyntaxError, ValueError, RecursionError):
+        return {}
+    bound = Counter(name for node in ast.walk(tree) for name in _names_bound_by(node))
+    if bound["*"]:
+        return {}
+    bodies = (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef)))
+    return {
+        target.id: statement.value.value
+        for statement in chain(*bodies)
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
+        for target in statement.targets
+        if isinstance(target, ast.Name) and bound[target.id] == 1
+    }
+
+
+def _names_bound_by(node: ast.AST) -> list[str]:
+    """A star stands for any name."""
+    match node:
+        case ast.Name(name, ast.Store()) | ast.Attribute(_, name, ast.Store()) | ast.arg(name):
+            return [name]
+        case ast.alias(name, alias):
+            return [alias or name]
+        case ast.Name("exec" | "globals"):
+            return ["*"]
+    return []
 
 
 def _holds(condition: Node | None, source: bytes) -> bool | None:
     """None if it is not known."""
-    if found := _TEST.fullmatch(text_of(condition)):
-        negated, name, operator, other = found.groups()
-        with contextlib.suppress(ValueError, SyntaxError, TypeError):
-            value = _setting(name, source)
-            if operator is None:
-                return bool(value) != bool(negated)
-            holds = value in ast.literal_eval(other) if "in" in operator else value == ast.literal_eval(other)
-            return (holds != operator.startswith(("!", "not"))) != bool(negated)
+    if not (found := _TEST.fullmatch(text_of(condition))):
+        return None
+    negated, name, operator, other = found.groups()
+    if (
+        f"\n{name} =".encode() not in source and f"\n{name}=".encode() not in source
+    ):  # which spares most files the parse
+        return None
+    with contextlib.suppress(KeyError, ValueError, SyntaxError, TypeError):
+        value = constants(source)[name]
+        if operator is None:
+            return bool(value) != bool(negated)
+        holds = value in ast.literal_eval(other) if "in" in operator else value == ast.literal_eval(other)
+        return (holds != operator.startswith(("!", "not"))) != bool(negated)
     return None
 
 

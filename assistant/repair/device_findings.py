@@ -7,6 +7,7 @@ from assistant.core.base import say
 from assistant.diagnose.finding import Finding
 from assistant.knowledge.rules import Cause, Edit, Manual, Severity
 from assistant.project.rewriting import rewritten
+from assistant.project.switches import constants
 from assistant.repair.general_findings import general_finding
 from assistant.repair.path_cures import started
 from assistant.repair.scene import Scene
@@ -32,14 +33,16 @@ _CPU_IN_CODE = Edit(
     put=r"\1cuda",
     everywhere=True,
 )
-# A setting of a file or of a class.
-_SWITCHED_OFF = Edit(
-    "use_cuda = False",
-    "use_cuda = True",
-    find=r"(?i:((?<!else:\n)^(?: {4}|\t)?(?:use|with|enable)_?(?:cuda|gpu) *= *))False\b",
-    put=r"\1True",
-    everywhere=True,
-)
+_USES_CARD = re.compile(r"(?im)^[ \t]*((?:use|with|enable)_?(?:cuda|gpu)) *= *False\b")
+
+
+def _switches_turned_on(scene: Scene) -> Iterator[Edit]:
+    """Only constants. One that is set twice, or under a condition, is the way out for a computer without a card."""
+    setting = [(name, source) for source in scene.sources.values() for name in _USES_CARD.findall(source)]
+    doubtful = {name for name, source in setting if name not in constants(source.encode(errors="replace"))}
+    for name in dict.fromkeys(name for name, _ in setting if name not in doubtful):
+        find = rf"^([ \t]*{name} *= *)False\b"
+        yield Edit(f"{name} = False", f"{name} = True", find=find, put=r"\1True", everywhere=True)
 
 
 def _first_change(edit: Edit, scene: Scene) -> tuple[str, str, str] | None:
@@ -92,7 +95,7 @@ def why_on_cpu(watched: Watched, scene: Scene, gpu: str, cards: int) -> Finding 
         return by_command
     first = (watched.visible_devices or "").partition(",")[0].strip()
     is_hidden = watched.visible_devices is not None and not (first.isdecimal() and int(first) < cards)
-    in_code = [("cpu_by_code", edit) for edit in (_CPU_IN_CODE, _SWITCHED_OFF)]
+    in_code = [("cpu_by_code", edit) for edit in (_CPU_IN_CODE, *_switches_turned_on(scene))]
     for name, edit in (*([("cpu_by_variable", _HIDDEN)] if is_hidden else []), *in_code):
         if change := _first_change(edit, scene):
             place, before, after = change
@@ -112,6 +115,7 @@ def why_on_cpu(watched: Watched, scene: Scene, gpu: str, cards: int) -> Finding 
     return None
 
 
-def left_on_the_cpu(gpu: str) -> Finding:
+def left_on_the_cpu(gpu: str, is_card_proved: bool) -> Finding:
+    why = say("cure.card_proved" if is_card_proved else "cure.card_not_tested")
     manual = [(Manual("move_to_card"), say("cure.move_to_card"))]
-    return general_finding("cpu_unexplained", "user-code", [], manual, {"gpu": gpu}, "warning")
+    return general_finding("cpu_unexplained", "user-code", [], manual, {"gpu": gpu, "why": why}, "warning")

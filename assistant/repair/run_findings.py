@@ -77,14 +77,14 @@ def of_training_on_cpu(watched: Watched, scene: Scene, environment: ExistingEnvi
     receipt = receipts.of_python(Path(environment.python.executable))
     if told_by_code and not (receipt and receipt.test_passed is False):
         return (told_by_code,)
-    return _of_gpu_test(environment, framework or "", receipt) or (told_by_code or left_on_the_cpu(gpu),)
+    # Most code falls back on the CPU without a word, so it is blamed only once the card has been seen to work.
+    proofs = [] if watched.ended_by == "user" else _gpu_tests(environment, framework or "", receipt)
+    failed = next((proof.findings for proof in proofs if not proof.result.passed), ())
+    return failed or (told_by_code or left_on_the_cpu(gpu, bool(proofs) and all(one.result.passed for one in proofs)),)
 
 
-def _of_gpu_test(environment: ExistingEnvironment, framework: str, receipt: Receipt | None) -> tuple[Finding, ...]:
-    """Most code falls back on the CPU without a word, so it is blamed only once the card has been seen to work."""
-    job = environment.job
-    job.emit(Step(say("run.testing_card")))
-    installed = verifying.verify_installed(environment.target.snapshot, "gpu", job)
+def _gpu_tests(environment: ExistingEnvironment, framework: str, receipt: Receipt | None) -> list[proving.Proof]:
+    environment.job.emit(Step(say("run.testing_card")))
+    installed = verifying.verify_installed(environment.target.snapshot, "gpu", environment.job)
     own = [one for one in installed if one.framework == framework] or installed
-    proofs = (proving.run_test(one, job, receipt) for one in own)
-    return next((proof.findings for proof in proofs if not proof.result.passed), ())
+    return [proving.run_test(one, environment.job, receipt) for one in own]

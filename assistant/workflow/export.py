@@ -168,10 +168,10 @@ def prepare(raw: Report, tr: Translator) -> Diagnostics:
 def without_examination(activity: Activity | None, failure: str, user_log: str | None) -> Diagnostics:
     """When the report itself cannot be made, which is when it is needed most. It is only the question, as text."""
     error = _shortened((activity.error if activity else user_log) or "")
-    tails = ("\n".join(text.splitlines()[-LINES_OF_A_FAILURE:]) for text in dict.fromkeys([error, failure]) if text)
-    raw = ["\n".join(tidy(tail, resources.signs().words)) for tail in tails]
+    tidied = [tidy(text, resources.signs().words) for text in dict.fromkeys([error, failure]) if text]
+    raw = ["\n".join(lines[-LINES_OF_A_FAILURE:]) for lines in tidied]
     redactor, entries = Redactor(own_identity()), dict[str, str]()
-    redactor.learn([error, *raw])
+    redactor.learn([error, *map("\n".join, tidied)])
     for tr in map(Translator, LANGUAGES):
         title = tr(activity.title if activity else "asking.crashed")
         text = redactor.text("\n\n".join([title, f"{tr('window.name')} {__version__} ({platform.platform()})", *raw]))

@@ -7,6 +7,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from assistant.core.base import BadInput, Message, Problem, major_minor, numbers
 from assistant.core.jobs import Job, Step
 from assistant.core.needs import Place
 from assistant.core.packaging_rules import is_cuda_package, is_version
+from assistant.index.name_lookup import contents_of
 from assistant.index.package_index import PackageIndex, Release
 from assistant.knowledge import resources
 from assistant.knowledge.add_ons import add_on_named
@@ -124,9 +126,10 @@ def _has_same_code(held: Held, release: Release, index: PackageIndex) -> bool:
     """A private index's package has no mark of its origin, and anybody may publish its name and version."""
     if not held.samples:  # conda's, or an old install with no list of its files
         return True
-    contents = index.contents(max(release.links, key=lambda link: link.filename.endswith(".whl")))
+    contents = contents_of(index, release)
+    # By their names alone, as a source archive may keep them in other folders.
     pairs = (
-        (path, text) for own, text in held.samples.items() for path in contents.paths if f"/{path}".endswith(f"/{own}")
+        (path, text) for own, text in held.samples.items() for path in contents.paths if basename(path) == basename(own)
     )
     return any(contents.read(path).split() == text.split() for path, text in pairs)
 

@@ -112,6 +112,9 @@ def test_wheels_for_systems_that_we_never_set_up_are_not_listed(server):
 def test_a_source_packages_records_are_found_beside_its_modules(server, home):
     records = {"PKG-INFO": "Name: plots", "requires.txt": "requests\n"}
     files = {f"{home}plots.egg-info/{name}": text for name, text in records.items()} | {f"{home}plots/__init__.py": ""}
+    files |= (
+        {} if home == "py/" else {"vendor/other.egg-info/PKG-INFO": "", "vendor/other.egg-info/requires.txt": "six"}
+    )
     publish(server, "plots", "1.0", files, tag=None)
     index = PackageIndex([f"{server.url}/simple"], Job())
     contents = index.contents(index.releases("plots")[0].links[0])

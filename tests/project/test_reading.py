@@ -65,6 +65,9 @@ def test_a_name_brings_the_package_that_it_secretly_needs(read):
         ("backend = 'torch'", "backend not in ('tf', 'keras')", "pytorch"),
         ("USE_TF = False", "not USE_TF", "pytorch"),
         ('backend = "torch"\nif cloud:\n    backend = "tf"', 'backend == "torch"', "tensorflow"),  # by its two files
+        ('backend = "torch"\nfrom config import *', 'backend == "torch"', "tensorflow"),
+        ('backend = "torch"\nexec(open("settings.py").read())', 'backend == "torch"', "tensorflow"),
+        ('backend = "torch"\nsize, backend = choose()', 'backend == "torch"', "tensorflow"),
         ("backend = input()", 'backend == "torch"', "tensorflow"),
     ],
 )

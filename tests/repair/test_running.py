@@ -310,7 +310,12 @@ def test_the_code_is_blamed_for_the_cpu_only_once_the_gpu_test_has_passed(
 
 
 @pytest.mark.parametrize(
-    "code", ["def export():\n    device = 'cpu'\ntorch.train()", "torch.train(1, 'cuda')\ntorch.train(500)"]
+    "code",
+    [
+        "def export():\n    device = 'cpu'\ntorch.train()",
+        "torch.train(1, 'cuda')\ntorch.train(500)",
+        "use_cuda = True\nif torch:\n    use_cuda = False\ntorch.train(5, 'cuda' if use_cuda else 'cpu')",
+    ],
 )
 def test_steps_that_stay_on_the_cpu_are_never_put_down_to_the_stand_in_card(
     cli, server, driver, project, tmp_path, code

@@ -72,6 +72,12 @@ def test_a_name_in_the_commands_arguments_is_hidden(word):
     assert "xiaoming" not in text and "王小明" not in text and "--backbone resnet50 --seed 12345" in text
 
 
+def test_the_error_alone_hides_a_secret_that_an_earlier_coloured_line_shows():
+    log = "\x1b[32mpassword\x1b[0m=Hunter2Secret99\n" + "working\n" * 30 + "login failed for Hunter2Secret99"
+    text = export.without_examination(None, "ValueError", log).message("en")
+    assert "login failed" in text and "Hunter2Secret99" not in text
+
+
 def test_a_chat_gets_a_short_text_without_markdown_that_ends_with_the_error():
     log = "\n".join([*(f"line {number} " + "word " * 90 for number in range(60)), "KeyError: 'my_key'"])
     text = entries(Report(machine(torch="2.7.1+cu126"), logs={USER_LOG: log}))["chat.zh-CN.txt"]

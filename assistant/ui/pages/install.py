@@ -67,8 +67,8 @@ class InstallPage(Page):
         return self.task.result is not None
 
     def _ended(self) -> None:
-        self.state.receipt = self.task.result
         if self.task.result:
+            self.state.select(self.task.result)
             self.jump.emit("verify")
         else:
             self.redraw()

@@ -132,6 +132,9 @@ class RepairPage(PageWithFindings):
                 self.state.user_log = None
         self.redraw()
 
+    def python_under_test(self) -> str | None:
+        return str(self.state.to_repair.python) if self.state.to_repair and self.state.to_repair.python else None
+
     def repair_request(self) -> RepairRequest:
         assert self.state.to_repair
         proof = self.state.proof if self._journal else None

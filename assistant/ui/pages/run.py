@@ -221,7 +221,8 @@ class RunPage(Page):
         if current.outcome == "failed":
             ways.append(button(tr("window.step_explain"), partial(self.jump.emit, "explain"), "explain"))
         twin = run_choices.twin_of(str(guess_prefix(current.script.python))) if ways else None
-        if twin and any(finding.cures_of(Rebuild) for finding in current.findings):
+        is_proved = twin is not None and twin.test_passed and twin.plan.device == "gpu"
+        if twin and is_proved and any(finding.cures_of(Rebuild) for finding in current.findings):
             there = button(tr("project.use_same"), partial(control.run_in, twin.python), "run-in-twin", is_main=True)
             yield card(row(marked("info", sentence(tr("twin.exists", name=twin.name))), there, grow=0))
         cause = card(findings[0], *(marked("info", sentence(tr(note))) for note in current.notes), row(*ways))

@@ -13,6 +13,7 @@ from assistant.ui.blue_button import with_blue
 from assistant.ui.cards import card
 from assistant.ui.findings import finding_view
 from assistant.ui.pages.base import Page
+from assistant.workflow.review import project_path
 from assistant.workflow.twin import TwinRequest
 
 
@@ -54,8 +55,8 @@ class PageWithFindings(Page):
             return
         state.snapshot = state.snapshot or (state.verified.snapshot if state.verified else None)
         state.selection = selection
-        if plan and plan.code_folder:
-            state.code = Path(plan.code_folder)
+        if plan and plan.project and plan.code_folder:
+            state.code = project_path(plan.project, state.code)
             self.jump.emit("project")
         else:
             self.jump.emit("plan" if state.snapshot else "machine")
