@@ -253,8 +253,9 @@ Section
   ${If} $0 != 0
     !insertmacro Refuse 15 DoesNotStart
   ${EndIf}
-  nsExec::ExecToLog '"${HOME}\python.exe" -m assistant.ui.first_start'
-  Pop $0 ; if it failed, the wizard only opens more slowly
+  ; Compiles what the wizard imports, so that its first start is as quick as any. A failure only slows that start.
+  nsExec::ExecToLog '"${HOME}\python.exe" -c "from assistant.ui.start import warm_up; warm_up()"'
+  Pop $0
 SectionEnd
 
 Section Uninstall

@@ -1,12 +1,9 @@
 import json
-import shutil
 import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
-
-import shiboken6
 
 from tests.benchmarks.installing import mirror_of
 from tests.benchmarks.measuring import Row, in_turn, variables
@@ -57,13 +54,6 @@ def _until_drawn(code, env):
         return time.perf_counter() - started
 
 
-def _as_the_installer_leaves_it(scratch, env):
-    shutil.copytree(Path(shiboken6.__file__).parent, scratch / "prepared/shiboken6")
-    env = env | {"PYTHONPATH": str(scratch / "prepared")}
-    subprocess.run([sys.executable, "-m", "assistant.ui.first_start"], env=env, check=True)
-    return env
-
-
 def first_window(scratch):
     """On a real X server, with no window manager."""
     with subprocess.Popen(
@@ -72,13 +62,8 @@ def first_window(scratch):
     ) as server:
         try:
             env = variables(scratch, DISPLAY=f":{int(server.stdout.readline())}", QT_QPA_PLATFORM="xcb")
-            plain = env | {"LANGUAGE": "zh_CN"}
-            installed = _as_the_installer_leaves_it(scratch, plain)
-            starts = [(code, own) for own in (installed, plain) for code in (_OURS, _READY + _EMPTY)]
-            ours, helped, by_pip, empty = in_turn([partial(_until_drawn, *start) for start in starts], 15)
-            yield Row("first usable page as installed, against an empty window", ours, empty, "s", most=1.5)
-            yield Row("the same, with the empty window's PySide prepared too", ours, helped, "s")
-            yield Row("the same, with neither prepared", by_pip, empty, "s")
+            starts = [partial(_until_drawn, code, env | {"LANGUAGE": "zh_CN"}) for code in (_OURS, _READY + _EMPTY)]
+            yield Row("first usable page, against an empty window", *in_turn(starts, 15), "s", most=1.5)
         finally:
             server.terminate()
 

@@ -44,8 +44,7 @@ def test_install_open_upgrade_and_uninstall(bare, setup_exe):
         assert f'"DisplayVersion"="{__version__}"' in windows.exported(IN_APPS)
         assert windows.host(PROFILE / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs" / SHORTCUT.name).exists()
         assert windows.host(INSTALLED / "app/licences/pyside6-essentials/LGPL-3.0.txt").exists()
-        for compiled in ("assistant/ui/pages", "shiboken6/files.dir/shibokensupport/signature"):
-            assert windows.host(INSTALLED / "app/Lib/site-packages" / compiled / "__pycache__").is_dir()
+        assert windows.host(INSTALLED / "app/Lib/site-packages/assistant/ui/pages/__pycache__").is_dir()
         code_page = windows.run(INSTALLED / "app/python.exe", "-c", "import locale; print(locale.getencoding())")
         assert code_page.out.strip() == "cp936"
         assert f"{LONG_PATH};{INSTALLED / 'app/command'}" in windows.run("reg", "query", ENVIRONMENT, "/v", "Path").out
