@@ -1,6 +1,6 @@
 """The cards of the Repair page: what will change, what has changed, and what the check afterwards found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 from PySide6.QtWidgets import QWidget
@@ -24,15 +24,17 @@ def _place(plan: RepairPlan) -> list[QWidget]:
     return [RawText(plan.python.executable)] if plan.python and plan.changes.touch_environment else []
 
 
-def planned_cards(plan: RepairPlan, to_download: int, may_edit: QWidget | None, tr: Translator) -> Iterator[QWidget]:
-    """`may_edit` is the tick box for its edits, if it has any."""
+def planned_cards(
+    plan: RepairPlan, to_download: int, may_edit: Callable[[], QWidget], tr: Translator
+) -> Iterator[QWidget]:
+    """`may_edit` makes the tick box for its edits."""
     changes, notes = plan.changes, [sentence(tr(note)) for note in plan.notes]
     if plan.obstacle:
         yield card(marked("warning", sentence(tr(plan.obstacle))))
     if changes:
         lines = [*_place(plan), *map(sentence, repair_wording.change_lines(changes, tr))]
-        if may_edit:
-            lines += [DiffView(signed_lines(changes, tr), tr), may_edit]
+        if changes.edits:
+            lines += [DiffView(signed_lines(changes, tr), tr), may_edit()]
             lines += [label(tr("repair.without_edit"), "muted")] if msgspec.structs.replace(changes, edits=()) else []
         yield card(changes_heading(plan, tr, "heading"), *lines, *notes, *download_labels(plan, to_download, tr))
     elif notes or not plan.obstacle:

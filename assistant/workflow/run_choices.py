@@ -34,6 +34,11 @@ class Code:
     def is_packed(self) -> bool:
         return self.project.archive is not None and not Path(self.project.folder).exists()
 
+    @property
+    def place(self) -> Path:
+        """Where it lies by now, as a run unpacks a ZIP."""
+        return Path(self.project.folder) if self.path.suffix.lower() == ".zip" and not self.is_packed else self.path
+
 
 def read_code(path: Path, job: Job, cpu: bool = False) -> Code:
     hardware = examine(job, ())

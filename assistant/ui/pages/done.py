@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QRadioButton, QWidget
 
 from assistant.apply.activated_terminal import open_terminal
 from assistant.apply.receipts import Receipt
+from assistant.project.files import is_source
 from assistant.report import activities, wording
 from assistant.run.proving import findings_of
 from assistant.ui.cards import card, problem_card, status_card
@@ -42,7 +43,7 @@ class DonePage(PageWithFindings):
             assert self.state.receipt
             self._python, self._receipt, code = self.state.receipt.python, self.state.receipt, None
         known = self._receipt.project_folder if self._receipt else None
-        self.editor.begin(code if code and code.is_dir() else known or (code and code.parent), self._python)
+        self.editor.begin(code.parent if code and is_source(code.name) else code or known, self._python)
         self._tool = self.editor.likeliest()
 
     def activity(self) -> activities.Activity | None:

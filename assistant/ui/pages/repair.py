@@ -247,11 +247,7 @@ class RepairPage(PageWithFindings):
 
     def _changes(self, planned: Planned) -> Iterator[QWidget]:
         tr, plan = self.words, planned.plan
-        consent = (
-            tick_box(tr("repair.may_edit"), "may-edit", self._may_edit, self._allow_edits)
-            if plan.changes.edits
-            else None
-        )
+        consent = partial(tick_box, tr("repair.may_edit"), "may-edit", self._may_edit, self._allow_edits)
         yield from repair_views.planned_cards(plan, planned.to_download, consent, tr)
         yield from self._for_its_twin(plan)
         for finding in (finding for finding in plan.to_cure if finding.severity != "info"):
@@ -269,10 +265,8 @@ class RepairPage(PageWithFindings):
             return
         yield from self._for_its_twin(plan)
         recheck, proof = outcome.recheck, outcome.proof
-        left, is_about_the_rest = (
-            repair_views.faults_left(recheck, proof),
-            self._is_one_thing and not (recheck.log and recheck.log.uncured),
-        )
+        left = repair_views.faults_left(recheck, proof)
+        is_about_the_rest = self._is_one_thing and not (recheck.log and recheck.log.uncured)
         if is_about_the_rest and proof and not proof.result.passed and proof.findings:  # the code would meet it next
             yield label(tr("repair.another_fault"), "heading")
             yield from self.leading_cards_of(proof.findings[:1])

@@ -50,7 +50,7 @@ class RunPage(Page):
         control = self.control
         control.task.reset()
         control.picker.task.reset()
-        self.state.to_run = ToRun(control.picker.chosen, control.code.path if control.code else None)
+        self.state.to_run = ToRun(control.picker.chosen, control.code.place if control.code else None)
 
     def runs_users_code(self) -> bool:
         return self.control.is_at("running")
