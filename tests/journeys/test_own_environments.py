@@ -135,7 +135,7 @@ def test_a_cure_in_an_original_is_offered_to_its_twin_and_no_gpu_test_is_failed(
     user.next("repair")
     user.look("repair-beside-twin")
     assert user.state.proof.result.device == "cpu"
-    assert user.state.tr("repair.another_fault") in user.text  # as a made-up PyTorch cannot train
+    assert user.state.tr("repair.cured_but") in user.text  # as a made-up PyTorch cannot train
     user.click("same-in-twin")
     user.settle()
     user.next("repair")

@@ -132,7 +132,7 @@ def test_a_dropped_zip_runs_in_the_users_own_python_only_when_told(open_wizard, 
     assert said(user, "run_page.no_card") and user.find("open-folder")
     user.next("done")  # the steps for an editor are for the user's own Python too
     user.look("done-own-python")
-    assert user.wizard.page.editor.project == home / "代码"
+    assert user.wizard.page.editor.project == home / "代码" and "python train.py --epochs 2" in user.text
     user.click("copy")
     assert QApplication.clipboard().text() == str(venv.python)
 

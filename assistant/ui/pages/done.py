@@ -7,10 +7,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QLineEdit, QRadioButton, QWidget
 
 from assistant.apply.activated_terminal import open_terminal
-from assistant.apply.receipts import Receipt
+from assistant.apply.receipts import LastRun, Receipt
 from assistant.project.files import is_source
 from assistant.report import activities, wording
 from assistant.run.proving import findings_of
+from assistant.system.command_text import command_line
 from assistant.ui.cards import card, problem_card, status_card
 from assistant.ui.editor_view import EditorView
 from assistant.ui.findings import names_card
@@ -18,6 +19,7 @@ from assistant.ui.pages.training import verdict_cards
 from assistant.ui.pages.with_findings import PageWithFindings
 from assistant.ui.state import State
 from assistant.ui.widgets import Column, button, label, row, sentence
+from assistant.workflow import last_runs
 from assistant.workflow.run_choices import receipt_of
 
 _TOOLS = ("pycharm", "vs_code", "others")
@@ -32,6 +34,7 @@ class DonePage(PageWithFindings):
         super().__init__(state)
         self.editor, self._tool = EditorView(self), _TOOLS[0]
         self._python = Path()
+        self._last_run: LastRun | None = None
         self._receipt: Receipt | None = None  # None: the environment is the user's own
 
     def enter(self) -> None:
@@ -44,6 +47,7 @@ class DonePage(PageWithFindings):
             self._python, self._receipt, code = self.state.receipt.python, self.state.receipt, None
         known = self._receipt.project_folder if self._receipt else None
         self.editor.begin(code.parent if code and is_source(code.name) else code or known, self._python)
+        self._last_run = last_runs.of(self._python, self.editor.project) if self.editor.project else None
         self._tool = self.editor.likeliest()
 
     def activity(self) -> activities.Activity | None:
@@ -88,6 +92,9 @@ class DonePage(PageWithFindings):
             yield from self.editor.offer()
         elif self._tool == "pycharm" and self.editor.project:
             yield sentence(self.words("done.open_this", folder=self.editor.project))
+        if self._tool != "others" and self._last_run:
+            command = command_line(self._last_run.words)
+            yield sentence(self.words("done.run_this", command=command, folder=self._last_run.folder))
         yield from (label(self.words("done.interpreter_hint")), self._path())
         if self._tool == "others":
             yield from (label(self.words("done.spyder"), "muted"), *map(sentence, ways.values()))

@@ -76,7 +76,7 @@ class RepairPage(PageWithFindings):
         request = self.state.to_repair
         assert request
         if self.state.came_from != self.name:
-            self._origin = self.state.came_from
+            self._origin, self._script = self.state.came_from, None
         self._planned = self._journal = None
         self._is_undoing = False
         self._progress.restart()
@@ -145,7 +145,6 @@ class RepairPage(PageWithFindings):
         return activities.repairing(request.python, problem, request.log) if request and problem else None
 
     def leave(self) -> None:
-        self._script = None
         self.task.reset()
         self.picker.task.reset()
 
@@ -268,7 +267,9 @@ class RepairPage(PageWithFindings):
         left = repair_views.faults_left(recheck, proof)
         is_about_the_rest = self._is_one_thing and not (recheck.log and recheck.log.uncured)
         if is_about_the_rest and proof and not proof.result.passed and proof.findings:  # the code would meet it next
-            yield label(tr("repair.another_fault"), "heading")
+            yield label(
+                tr("repair.cured_but" if recheck.log and recheck.log.is_cured else "repair.another_fault"), "heading"
+            )
             yield from self.leading_cards_of(proof.findings[:1])
             left = [one for one in left if one.rule != proof.findings[0].rule]
         else:
@@ -290,4 +291,4 @@ class RepairPage(PageWithFindings):
 
     def _add(self, python: Path, packages: Sequence[str]) -> None:
         self.state.to_repair = RepairRequest(python, self.state.sources, added=packages)
-        super().again()
+        self.jump.emit("repair")
