@@ -110,5 +110,10 @@ def _files() -> list[Path]:
     return sorted((folders.data_home() / "receipts").glob("*.json"))
 
 
+def usable() -> list[Receipt]:
+    """Those that are complete, and whose Python is still there."""
+    return [receipt for receipt in load_all()[0] if receipt.state == "ready" and receipt.python.exists()]
+
+
 def of_python(python: Path) -> Receipt | None:
     return next((receipt for receipt in load_all()[0] if identity(receipt.python) == identity(python)), None)

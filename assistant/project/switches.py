@@ -54,9 +54,8 @@ def _holds(condition: Node | None, source: bytes) -> bool | None:
     if not (found := _TEST.fullmatch(text_of(condition))):
         return None
     negated, name, operator, other = found.groups()
-    if (
-        f"\n{name} =".encode() not in source and f"\n{name}=".encode() not in source
-    ):  # which spares most files the parse
+    # This spares most files the parse.
+    if f"\n{name} =".encode() not in source and f"\n{name}=".encode() not in source:
         return None
     with contextlib.suppress(KeyError, ValueError, SyntaxError, TypeError):
         value = constants(source)[name]

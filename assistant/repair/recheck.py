@@ -34,9 +34,10 @@ def check_again(plan: RepairPlan, job: Job) -> Recheck:
     uncured = log.uncured if log else ()
     told = {(finding.rule, finding.framework) for finding in uncured}
     others = (f for f in found if (f.rule, f.framework) not in told and (not plan.cpu or matters_on_cpu(f, snapshot)))
-    verified = verifying.verify_installed(snapshot, "cpu" if plan.cpu else "gpu", job, receipt_of(plan))
+    receipt = receipt_of(plan)
+    verified = verifying.verify_installed(snapshot, "cpu" if plan.cpu else "gpu", job, receipt)
     if not any(finding.cures_of(Rebuild) for finding in plan.to_cure):  # nobody has asked for the card
-        verified = [verifying.as_built(one, receipt_of(plan)) for one in verified]
+        verified = [verifying.as_built(one, receipt) for one in verified]
     if plan.project and verified:
         job.emit(Step(say("project.checking")))
         uses = [use for use in plan.project.uses if use.need != "optional"]

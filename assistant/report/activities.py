@@ -79,9 +79,9 @@ def planning(code: Path, decision: Decision | None, problem: Problem | None) -> 
     return Activity(title, details, problem.detail if problem else "")
 
 
-def _ending(watched: Watched) -> Message:
+def _ending(watched: Watched, has_failed: bool) -> Message:
     """In the user's own voice."""
-    ended = "failed" if watched.ended_by == "itself" and watched.exit_code != 0 else watched.ended_by
+    ended = "failed" if has_failed else watched.ended_by
     trained = watched.trained
     device = trained and (trained.gpu or (trained.device or "").upper())
     steps = say("asking.steps_on" if device else "asking.steps", steps=watched.steps, device=device)
@@ -93,7 +93,7 @@ def running(script: Script, watched: Watched, findings: Sequence[Finding], tried
     details = [
         say("asking.command", command=_command(script.words)),
         say("asking.project", path=script.folder),
-        _ending(watched),
+        _ending(watched, has_failed),
         *(say("asking.tried", cure=cure) for cure in tried),
     ]
     title = say("asking.run_failed" if has_failed else "asking.running")

@@ -72,12 +72,12 @@ def with_its_environment(case: Case) -> Case:
         return case
     every = case.reading.log.lines
     lines = [line[:1000] for line in (*every[:_LINES_READ], *every[_LINES_READ:][-_LINES_READ:])]
-    ours = [receipt for receipt in receipts.load_all()[0] if receipt.state == "ready" and receipt.python.exists()]
-    known = find_pythons.unique([*(receipt.python for receipt in ours), *find_pythons.find_pythons()])
     # The first prompt may be from before `conda activate` or `ssh`.
     prompt = next(filter(None, (_PROMPT.match(line.strip()) for line in reversed(lines))), None)
     if prompt and not _is_local(prompt):
         return case
+    ours = receipts.usable()
+    known = find_pythons.unique([*(receipt.python for receipt in ours), *find_pythons.find_pythons()])
     if commands := [line for line in lines if _COMMAND.search(line)]:  # even an unknown one overrules the prompt
         named = _by_path(commands[-1:], known)
     else:

@@ -49,11 +49,6 @@ def environment_for(code: Code) -> Receipt | None:
     return run_setup.environment_of(code.project, code.hardware.has_no_gpu)
 
 
-def _usable() -> list[Receipt]:
-    """The newest first."""
-    return [one for one in reversed(receipts.load_all()[0]) if one.state == "ready" and one.python.exists()]
-
-
 def environment_with(plan: Plan) -> Receipt | None:
     """One of ours that has passed its test with this plan's framework, and is no other project's."""
 
@@ -62,12 +57,12 @@ def environment_with(plan: Plan) -> Receipt | None:
 
     if plan.project and plan.project.is_held:  # only its own environment gets an old version's mode
         return None
-    free = (one for one in _usable() if one.test_passed and not one.plan.code_folder)
+    free = (one for one in reversed(receipts.usable()) if one.test_passed and not one.plan.code_folder)
     return next((one for one in free if build(one.plan) == build(plan)), None)
 
 
 def twin_of(prefix: str) -> Receipt | None:
-    return next((one for one in _usable() if one.plan.like == prefix), None)
+    return next((one for one in reversed(receipts.usable()) if one.plan.like == prefix), None)
 
 
 def receipt_of(python: Path) -> Receipt | None:
